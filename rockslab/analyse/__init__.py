@@ -1,0 +1,1 @@
+"""Pure functions of stored trials: metrics, intervals, validity checks and verdicts."""

@@ -1,0 +1,1 @@
+"""What every stage needs: errors, units, names, files and settings."""

@@ -1,0 +1,1 @@
+"""Typed, immutable specs of what to measure."""

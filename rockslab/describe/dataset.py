@@ -1,0 +1,53 @@
+"""The keys and values of a database, and the shape of its tree."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from rockslab.common.errors import SpecError
+from rockslab.common.units import GIB, KIB
+from rockslab.describe.spec import Count, Size, Spec
+
+
+class Dataset(Spec):
+    """Keys numbered from 0, each with a value that derives from its number."""
+
+    keys: Count
+    value_size: Size = Field(100, le=GIB)
+    key_size: Size = Field(16, ge=1, le=32 * KIB)
+    key_format: Literal["decimal", "binary"] = "decimal"
+    """Zero-padded digits, or db_bench's eight big-endian bytes padded with ASCII zeros."""
+    key_prefix: str = ""
+    """Text that starts every key, and counts toward `key_size`."""
+    compression_ratio: float = Field(0.5, gt=0, le=1)
+    """About the share of its size that a value compresses to; 1 is incompressible."""
+    shape: Literal["sorted", "layered", "grown", "empty"] = "sorted"
+    """One sorted run; levels as in a steady state; whatever real random writes leave; no keys."""
+    writes: Count | None = None
+    """For "grown": this many keys drawn with replacement, in place of each key once."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.writes and self.shape != "grown":
+            raise SpecError("writes= needs shape='grown'")
+        self.check_room(self.keys)
+        return self
+
+    def check_room(self, keys: int) -> None:
+        """Raise unless the key format can tell this many keys apart."""
+        prefix = len(self.key_prefix.encode())
+        needed = prefix + (8 if self.key_format == "binary" else len(str(keys - 1)))
+        if self.key_size < needed:
+            raise SpecError(
+                f"{keys:,} {self.key_format} keys need key_size={needed} or more, "
+                f"not {self.key_size}"
+            )
+
+    @property
+    def entry_bytes(self) -> int:
+        return self.key_size + self.value_size
+
+    @property
+    def complete(self) -> bool:
+        """Whether every key is there from the start."""
+        return self.shape != "empty" and self.writes is None

@@ -1,0 +1,114 @@
+"""The storage engines and their options."""
+
+import json
+from typing import Any, ClassVar, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from rockslab.common.errors import SpecError, unknown
+from rockslab.common.files import Json
+from rockslab.common.units import SIZE, parse_size
+from rockslab.describe.spec import Seconds, Spec
+
+COMPRESSIONS = {
+    "none": "kNoCompression",
+    "snappy": "kSnappyCompression",
+    "zlib": "kZlibCompression",
+    "bzip2": "kBZip2Compression",
+    "lz4": "kLZ4Compression",
+    "lz4hc": "kLZ4HCCompression",
+    "zstd": "kZSTD",
+}
+COMPRESSION_OPTIONS = {
+    "compression",
+    "compression_per_level",
+    "bottommost_compression",
+    "blob_compression_type",
+    "wal_compression",
+}
+
+
+class Engine(Spec):
+    build: str | None = Field(None, pattern=r"^\w[\w.-]*$")
+    """The name of another build of this engine; by default, the one that came with rockslab."""
+
+    def options(self) -> Json:
+        """The options as the engine's library takes them."""
+        raise NotImplementedError
+
+    def for_loading(self) -> Self:
+        """This engine without what only slows the building of a dataset."""
+        return self
+
+    def with_direct_io(self) -> Self:
+        """This engine bypassing the page cache, if it can."""
+        return self
+
+    def plain(self) -> Json:
+        return {"kind": self.kind, "build": self.build, "options": self.options()}
+
+
+class RocksDB(Engine):
+    """RocksDB with any of its options by name: `RocksDB(write_buffer_size="32MiB")`.
+
+    Database, column family and block-based table options all go here, and so do `block_cache`,
+    `bloom_bits`, `sync`, `disable_wal`, `statistics` and `perf_context`: see docs/specs.md.
+    RocksDB itself checks the names and values, before anything is measured.
+    """
+
+    model_config = ConfigDict(extra="allow")
+    kind: ClassVar[str] = "rocksdb"
+
+    @model_validator(mode="after")
+    def _check_values(self) -> Self:
+        self.options()
+        return self
+
+    def options(self) -> Json:
+        options = {}
+        for name, value in (self.model_extra or {}).items():
+            try:
+                options[name] = _rocksdb_value(name, value)
+                json.dumps(options[name], allow_nan=False)
+            except (TypeError, ValueError) as error:
+                raise SpecError(f"option {name}: {str(error).rstrip('.')}") from None
+        return options
+
+    def for_loading(self) -> Self:
+        return self.replace(disable_wal=True, sync=False, statistics=False, perf_context="off")
+
+    def with_direct_io(self) -> Self:
+        return self.replace(use_direct_reads=True, use_direct_io_for_flush_and_compaction=True)
+
+
+def _rocksdb_value(name: str, value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_rocksdb_value(name, part) for part in value]
+    if isinstance(value, dict):
+        return {inner: _rocksdb_value(inner, part) for inner, part in value.items()}
+    if name in COMPRESSION_OPTIONS and not str(value).startswith("k"):
+        if str(value).lower() not in COMPRESSIONS:
+            raise unknown("compression", value, COMPRESSIONS)
+        return COMPRESSIONS[str(value).lower()]
+    if isinstance(value, str) and value.rstrip()[-1:].isalpha() and SIZE.fullmatch(value):
+        return parse_size(value)
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+class Null(Engine):
+    """An engine that stores nothing, to measure the runner itself."""
+
+    kind: ClassVar[str] = "null"
+
+    delay_s: Seconds = 0
+    """Each call spins for this long."""
+    pause_s: Seconds = 0
+    """Each thread sleeps for this long, once, in the call that follows `pause_after` others."""
+    pause_after: int = Field(0, ge=0)
+
+    def options(self) -> Json:
+        return {
+            "delay_ns": round(self.delay_s * 1e9),
+            "pause_ns": round(self.pause_s * 1e9),
+            "pause_after": self.pause_after,
+        }

@@ -1,0 +1,130 @@
+"""Thread groups, and the operations that they make."""
+
+from typing import ClassVar, Self
+
+from pydantic import ConfigDict, Field, InstanceOf, model_validator
+
+from rockslab.common.errors import SpecError
+from rockslab.describe.keys import Append, Keys, Uniform
+from rockslab.describe.spec import Count, Share, Spec
+
+MOST_KEYS_PER_CALL = 1_000_000
+
+
+class Group(Spec):
+    """Threads that do the same thing. Each group is measured and reported apart."""
+
+    threads: int = Field(1, ge=1, le=4096)
+    rate: float | None = Field(None, ge=0.001, le=1e9)
+    """Operations per second for the whole group, open-loop. By default, a closed loop."""
+    count: Count | None = None
+    """Stop after this many operations, over the whole group."""
+    spin: bool | None = None
+    """Whether a paced thread spins up to each start. By default, only if a core is spare."""
+    trace: int = Field(0, ge=0, le=1_000_000)
+    """Keep the key and exact latency of each thread's first `trace` operations."""
+
+    @property
+    def operations(self) -> dict[str, "Operation"]:
+        raise NotImplementedError
+
+
+class Operation(Group):
+    """One kind of call: a group of its own, or a part of a `Mix`."""
+
+    reads: ClassVar[bool] = False
+    writes: ClassVar[bool] = False
+
+    keys: InstanceOf[Keys] = Uniform()
+    weight: float = Field(1, ge=0)
+    """How often a `Mix` picks this operation, relative to its others."""
+
+    @model_validator(mode="after")
+    def _check_keys(self) -> Self:
+        if isinstance(self.keys, Append) and not isinstance(self, Put | Batch):
+            raise SpecError("only Put and Batch can use Append keys")
+        return self
+
+    @property
+    def operations(self) -> dict[str, "Operation"]:
+        return {self.kind: self}
+
+    @property
+    def keys_per_call(self) -> int:
+        return getattr(self, "size", 1)
+
+
+class Get(Operation):
+    kind: ClassVar[str] = "get"
+    reads: ClassVar[bool] = True
+
+    misses: Share = 0
+    """The share of reads that ask for an absent key, one that sorts among the real ones."""
+
+
+class MultiGet(Get):
+    kind: ClassVar[str] = "multi_get"
+
+    size: int = Field(16, ge=1, le=MOST_KEYS_PER_CALL)
+
+
+class Put(Operation):
+    kind: ClassVar[str] = "put"
+    writes: ClassVar[bool] = True
+
+
+class Batch(Operation):
+    """An atomic batch of `size` puts."""
+
+    kind: ClassVar[str] = "batch"
+    writes: ClassVar[bool] = True
+
+    size: int = Field(100, ge=1, le=MOST_KEYS_PER_CALL)
+
+
+class Delete(Operation):
+    kind: ClassVar[str] = "delete"
+    writes: ClassVar[bool] = True
+
+
+class Scan(Operation):
+    """A new iterator, a seek to the chosen key, and up to `length` entries from there."""
+
+    kind: ClassVar[str] = "scan"
+    reads: ClassVar[bool] = True
+
+    length: Count = 100
+    keys_only: bool = False
+
+
+class ReadModifyWrite(Operation):
+    """A get, then a put of the same key, timed as one. The pair is not atomic."""
+
+    kind: ClassVar[str] = "read_modify_write"
+    reads: ClassVar[bool] = True
+    writes: ClassVar[bool] = True
+
+
+class Mix(Group):
+    """Threads that pick among named operations by weight.
+
+    `Mix(reads=Get(weight=95), updates=Put(weight=5), threads=4)`
+    """
+
+    model_config = ConfigDict(extra="allow")
+    kind: ClassVar[str] = "mix"
+
+    __pydantic_extra__: dict[str, InstanceOf[Operation]] = Field(init=False)
+
+    @model_validator(mode="after")
+    def _check_operations(self) -> Self:
+        if not any(operation.weight for operation in self.operations.values()):
+            raise SpecError("name at least one operation with a weight, as in Mix(reads=Get())")
+        for name, operation in self.operations.items():
+            for argument in operation.model_fields_set & Group.model_fields.keys():
+                raise SpecError(f"{argument}= belongs to the Mix, not to its operation {name!r}")
+        return self
+
+    @property
+    def operations(self) -> dict[str, Operation]:
+        return dict(self.__pydantic_extra__)

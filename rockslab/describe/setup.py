@@ -1,0 +1,62 @@
+"""Everything that one trial is: engine, dataset, workload and host."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import InstanceOf, model_validator
+
+from rockslab.common.errors import SpecError, unknown
+from rockslab.describe.dataset import Dataset
+from rockslab.describe.engines import Engine
+from rockslab.describe.host import Host
+from rockslab.describe.keys import Append, Latest
+from rockslab.describe.operations import Delete
+from rockslab.describe.spec import Spec
+from rockslab.describe.workload import Workload
+
+MOST_APPENDED_KEYS = 9 * 10**10
+
+
+class Setup(Spec):
+    engine: InstanceOf[Engine]
+    dataset: InstanceOf[Dataset]
+    workload: InstanceOf[Workload]
+    host: InstanceOf[Host] = Host()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.dataset.check_room(self.key_range)
+        for operation in self.workload.operations():
+            keys = operation.keys
+            if isinstance(keys, Latest) and (keys.count or 0) > self.dataset.keys:
+                raise SpecError(f"{keys} reaches back past the dataset's first key")
+        return self
+
+    @property
+    def key_range(self) -> int:
+        """How many key numbers the trial may touch."""
+        keys = [operation.keys for operation in self.workload.operations()]
+        appended = MOST_APPENDED_KEYS if any(isinstance(k, Append) for k in keys) else 0
+        return max(self.dataset.keys + appended, *(k.count or 0 for k in keys))
+
+    @property
+    def keeps_its_keys(self) -> bool:
+        """Whether the database holds exactly the dataset's keys from start to end."""
+        deletes = any(isinstance(operation, Delete) for operation in self.workload.operations())
+        return self.dataset.complete and not deletes and self.key_range == self.dataset.keys
+
+    def _starts(self) -> list[str]:
+        return [*Setup.model_fields, *self.workload.groups, *Workload.model_fields]
+
+    def has_path(self, path: str) -> bool:
+        return path.partition(".")[0] in self._starts()
+
+    def with_changes(self, changes: Mapping[str, Any]) -> Self:
+        """Like `replace`, but "workload." may be left off a path."""
+        full = {}
+        for path, value in changes.items():
+            head = path.partition(".")[0]
+            if not self.has_path(path):
+                raise unknown("part to vary", head, self._starts())
+            full[path if head in Setup.model_fields else f"workload.{path}"] = value
+        return self.replace(full)

@@ -1,0 +1,92 @@
+"""What runs against the database, and for how long."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+from pydantic import ConfigDict, Field, InstanceOf, field_validator, model_validator
+
+from rockslab.common.errors import SpecError, unknown
+from rockslab.common.files import Json
+from rockslab.describe.operations import Group, Operation
+from rockslab.describe.spec import Seconds, Spec
+
+MOST_INTERVALS = 100_000
+
+
+class Workload(Spec):
+    """Named thread groups that run side by side.
+
+    `Workload(readers=Get(threads=4), writer=Put(rate=10_000), seconds=5)`
+
+    It ends after `seconds`, or when every group that has a `count` has reached it.
+    """
+
+    model_config = ConfigDict(extra="allow")
+
+    __pydantic_extra__: dict[str, InstanceOf[Group]] = Field(init=False)
+
+    seconds: Seconds | None = Field(None, gt=0)
+    warmup: Seconds | None = None
+    """Untimed seconds first. By default a fifth of `seconds`, and none for a counted workload."""
+    before: tuple[InstanceOf[Group], ...] = ()
+    """Counted groups that run one after another, untimed, before the warm-up."""
+    interval: Seconds | None = Field(None, ge=0.01)
+    """The timeline's step in seconds. By default 0.1, or more for a long trial."""
+    drain: bool = True
+    """After writes, wait for compaction and record sizes and amplification again."""
+
+    @field_validator("before", mode="before")
+    @classmethod
+    def _one_or_many(cls, before: Any) -> Any:
+        return (before,) if isinstance(before, Group) else before
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.groups:
+            raise SpecError("name at least one thread group, as in Workload(readers=Get(), ...)")
+        if self.seconds is None and not self.counted:
+            raise SpecError("it would never end; give it seconds=, or give a group count=")
+        if not all(group.count for group in self.before):
+            raise SpecError("each group in before= needs a count=")
+        for name in self.groups.keys() & {"engine", "dataset", "workload", "host"}:
+            raise SpecError(f"{name!r} cannot name a group, because vary= uses that name")
+        if (self.seconds or 0) / self.interval_s > MOST_INTERVALS:
+            raise SpecError(f"more than {MOST_INTERVALS:,} intervals; lengthen interval=")
+        return self
+
+    @classmethod
+    def _unknown_argument(cls, name: str, value: object) -> SpecError:
+        error = unknown("Workload argument", name, cls.model_fields)
+        return SpecError(f"{error} Any other name must be a thread group, such as {name}=Get().")
+
+    @property
+    def groups(self) -> dict[str, Group]:
+        return dict(self.__pydantic_extra__)
+
+    @property
+    def counted(self) -> bool:
+        return any(group.count for group in self.groups.values())
+
+    @property
+    def warmup_s(self) -> float:
+        if self.warmup is not None:
+            return self.warmup
+        return 0 if self.counted or not self.seconds else min(self.seconds / 5, 30)
+
+    @property
+    def interval_s(self) -> float:
+        return self.interval or max(0.1, round((self.seconds or 0) / 300, 1))
+
+    def operations(self) -> Iterator[Operation]:
+        """All of them, the untimed ones too."""
+        for group in [*self.before, *self.groups.values()]:
+            yield from group.operations.values()
+
+    @property
+    def writes(self) -> bool:
+        return any(operation.writes for operation in self.operations())
+
+    def plain(self) -> Json:
+        fields = super().plain()
+        groups = {name: fields.pop(name) for name in self.groups}
+        return {**fields, "warmup": self.warmup_s, "interval": self.interval_s, "groups": groups}

@@ -1,0 +1,1 @@
+"""Joins the stages: sweeps, studies and their notebooks."""

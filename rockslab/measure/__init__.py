@@ -1,0 +1,1 @@
+"""Runs trials: the native runner, datasets, scratch space and the machine."""

@@ -1,0 +1,82 @@
+"""Finds an engine's library, and asks it about a set of options."""
+
+import functools
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rockslab.common import settings
+from rockslab.common.errors import SpecError, TrialError, unknown
+from rockslab.common.files import Json, digest
+from rockslab.describe.engines import Engine
+from rockslab.measure.runner import native_file, run_runner
+
+
+@dataclass(frozen=True)
+class EngineFacts:
+    """An engine's reply to rl_describe. It may leave out whatever has a default."""
+
+    version: str
+    durability: str
+    """What an acknowledged write has reached: "none", "buffered", "logged" or "synced"."""
+    features: Json = field(default_factory=dict)
+    stores: bool = True
+    compresses: bool = False
+    can_ingest: bool = False
+    can_layer: bool = False
+    immutable_suffixes: list[str] = field(default_factory=list)
+    """Files that the engine never changes, so that clones may share them."""
+    cache_bytes: int = 0
+    write_buffer_bytes: int = 0
+    ingested_layout: Json = field(default_factory=dict)
+    """The options that shape the files of an ingested dataset."""
+    written_layout: Json = field(default_factory=dict)
+    """The same for a dataset built by real writes."""
+
+
+def engine_library(engine: Engine) -> Path:
+    name = f"librockslab_{engine.kind}.so"
+    if engine.build is None:
+        return native_file(name)
+    builds = {path.parent.name: path for path in settings.engines_folder().glob(f"*/{name}")}
+    if engine.build not in builds:
+        raise unknown(f"{engine.kind} build", engine.build, builds)
+    return builds[engine.build]
+
+
+def engine_config(engine: Engine, path: Path | None = None, wal_path: Path | None = None) -> Json:
+    """The part of a request that names the engine and its files."""
+    places = {"path": path and str(path), "wal_path": wal_path and str(wal_path)}
+    return {
+        "library": str(engine_library(engine)),
+        "engine": {"options": engine.options(), **places},
+    }
+
+
+def native_build(engine: Engine) -> str:
+    """Changes whenever the runner or this engine's library does."""
+    files = [native_file("rockslab-runner"), engine_library(engine)]
+    return digest([_file_digest(file, file.stat().st_mtime_ns) for file in files])
+
+
+@functools.cache
+def _file_digest(file: Path, modified_ns: int) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
+def engine_facts(engine: Engine) -> EngineFacts:
+    """Raises SpecError if the engine refuses its options."""
+    request = json.dumps({"task": "describe", **engine_config(engine)}, sort_keys=True)
+    return _describe(type(engine).__name__, request, native_build(engine))
+
+
+@functools.cache
+def _describe(name: str, request: str, build: str) -> EngineFacts:
+    try:
+        reply = run_runner(json.loads(request)).result
+    except TrialError as error:
+        raise SpecError(str(error)) from None
+    if "unknown_option" in reply:
+        raise unknown(f"{name} option", reply["unknown_option"], reply["option_names"])
+    return EngineFacts(**reply)

@@ -1,0 +1,26 @@
+"""Puts a database's own files into the page cache, or takes them out. Nothing else is touched."""
+
+import os
+from pathlib import Path
+
+from rockslab.common.files import folder_bytes
+from rockslab.measure.machine import available_memory_bytes
+
+
+def evict(folder: Path) -> None:
+    for path in folder.iterdir():
+        with path.open("rb") as file:
+            os.fdatasync(file.fileno())  # dirty pages would stay
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def preload(folder: Path) -> bool:
+    """Returns False, and reads nothing, if the files would not fit."""
+    if folder_bytes(folder) > available_memory_bytes():
+        return False
+    with Path(os.devnull).open("wb") as nowhere:
+        for path in folder.iterdir():
+            with path.open("rb") as file:
+                while os.sendfile(nowhere.fileno(), file.fileno(), None, 2**30):
+                    pass
+    return True

@@ -1,0 +1,40 @@
+"""The folders that trials work in. They never outlast their trial by more than a run."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from rockslab.common.files import claim_folder, is_ours
+from rockslab.measure.janitor import afterwards
+
+
+@contextmanager
+def work_folder(scratch: Path) -> Iterator[Path]:
+    """An empty folder, which is removed afterwards however the block ends."""
+    parent = claim_folder(scratch) / "work"
+    parent.mkdir(exist_ok=True)
+    folder = Path(tempfile.mkdtemp(dir=parent))
+    with _in_use(folder), afterwards("rm", "-rf", "--", folder):
+        yield folder
+
+
+def remove_abandoned_work(scratch: Path) -> None:
+    """What a power cut, or the death of a run together with its janitor, left behind."""
+    for folder in scratch.glob("work/*") if is_ours(scratch) else []:
+        with suppress(OSError), _in_use(folder):
+            shutil.rmtree(folder)
+
+
+@contextmanager
+def _in_use(folder: Path) -> Iterator[None]:
+    """Raises if another process, perhaps in another container, is using the folder."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)

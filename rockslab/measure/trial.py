@@ -1,0 +1,70 @@
+"""Runs one trial: a fresh process on a fresh copy of its dataset."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from rockslab.common.errors import TrialError
+from rockslab.common.files import Json
+from rockslab.common.units import format_bytes
+from rockslab.describe.setup import Setup
+from rockslab.measure import page_cache
+from rockslab.measure.datasets import DatasetCache
+from rockslab.measure.engines import engine_facts, native_build
+from rockslab.measure.memory_cap import DIRECT_IO, cap_method, capped
+from rockslab.measure.request import trial_request
+from rockslab.measure.runner import RunnerKilledError, Tick, run_runner
+from rockslab.measure.scratch import work_folder
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: Json
+    timeline: list[Json]
+    """Rows with a "type", and a "time_s" that counts from the end of the warm-up."""
+
+
+def conditions(setup: Setup) -> Json:
+    """How this machine and build will run the setup. Results are kept apart by these."""
+    facts = engine_facts(setup.engine)
+    return {
+        "engine_version": facts.version,
+        "engine_features": facts.features,
+        "native_build": native_build(setup.engine),
+        "durability": facts.durability,
+        "memory_cap": cap_method() if setup.host.memory else None,
+    }
+
+
+def run_trial(setup: Setup, seed: int, cache: DatasetCache, tick: Tick = lambda: None) -> Outcome:
+    """The dataset must be in the cache, and the caller must hold the machine lock."""
+    started = datetime.now(UTC).isoformat(timespec="seconds")
+    how, host = conditions(setup), setup.host
+    with work_folder(cache.scratch) as work, capped(host.memory) as wrapper:
+        path = work / "db"
+        cache.clone(setup.engine, setup.dataset, path)
+        if host.cold:
+            page_cache.evict(path)
+        how["page_cache"] = "warm" if not host.cold and page_cache.preload(path) else "cold"
+        if how["memory_cap"] == DIRECT_IO:
+            setup = setup.replace(engine=setup.engine.with_direct_io())
+        try:
+            answer = run_runner(trial_request(setup, seed, path), wrapper, tick)
+        except RunnerKilledError as error:
+            if not host.memory or not wrapper:
+                raise
+            raise TrialError(
+                f"{error} Its memory cap was {format_bytes(host.memory)}: "
+                "raise that, or shrink the engine's caches."
+            ) from None
+
+    result = answer.result
+    if setup.keeps_its_keys:
+        keys = setup.dataset.keys
+        result["census"] = {"keys": keys, "bytes": keys * setup.dataset.entry_bytes}
+    start_ns = result.pop("start_ns")
+    for row in answer.stream:
+        if row["type"] == "interval":
+            row["time_s"] = round(row.pop("interval") * setup.workload.interval_s, 9)
+        else:
+            row["time_s"] = (row.pop("time_ns") - start_ns) / 1e9
+    return Outcome({"started": started, "conditions": how, **result}, answer.stream)

@@ -1,0 +1,103 @@
+// rl_describe: checks the options, and says what the planner needs to know about them.
+
+#include <rocksdb/env.h>
+
+#include <regex>
+
+#include "store.h"
+
+namespace rockslab {
+namespace {
+
+// Collects the "X supported: Y" lines that RocksDB logs when it opens: its only account of how it
+// was built.
+class FeatureLog : public rocksdb::Logger {
+ public:
+  using Logger::Logv;
+
+  void Logv(const char* format, va_list arguments) override {
+    static const std::regex feature(R"(^\s*(\S.*) supported: (.*)$)");
+    char line[256];
+    std::vsnprintf(line, sizeof line, format, arguments);
+    std::cmatch match;
+    if (std::strstr(line, " supported: ") && std::regex_match(line, match, feature) &&
+        match[2] != "0") {
+      features[match[1]] = match[2];
+    }
+  }
+
+  std::map<std::string, std::string> features;
+};
+
+// Opens an empty database in memory: RocksDB refuses some combinations of options only then.
+Json open_in_memory(Settings settings) {
+  const std::unique_ptr<rocksdb::Env> memory(rocksdb::NewMemEnv(rocksdb::Env::Default()));
+  const auto log = std::make_shared<FeatureLog>();
+  settings.options.env = memory.get();
+  settings.options.info_log = log;
+  try {
+    open_db(settings, "/check");
+  } catch (const std::exception& error) {
+    throw std::invalid_argument(std::string("RocksDB refuses these options: ") + error.what());
+  }
+  return log->features;
+}
+
+// The options on which a dataset's files depend. Arms that agree on these share one dataset.
+Json layout(const Json& in_effect, bool ingested) {
+  static const std::regex only_while_writing(
+      "write_buffer_size|max_write_buffer_.*|min_write_buffer_.*|level0_.*|memtable_.*|"
+      ".*_pending_compaction_bytes_limit|disable_auto_compactions");
+  Json options = in_effect.at("table");
+  options.erase("no_block_cache");
+  for (const auto& [name, value] : in_effect.at("column_family").items()) {
+    if (!ingested || !std::regex_match(name, only_while_writing)) options[name] = value;
+  }
+  if (!ingested) options.update(in_effect.at("db"));
+  return options;
+}
+
+Json option_names() {
+  Json names{"bloom_bits", "block_cache_shard_bits"};
+  for (const Json& section : settings_in_effect({})) {
+    for (const auto& option : section.items()) names.push_back(option.key());
+  }
+  return names;
+}
+
+Json describe(const Settings& settings) {
+  const rocksdb::Options& options = settings.options;
+  const Json in_effect = settings_in_effect(settings);
+  const char* durability = settings.write.sync ? "synced" : "logged";
+  if (settings.write.disableWAL) durability = "none";
+  if (options.manual_wal_flush && !settings.write.disableWAL && !settings.write.sync) {
+    durability = "buffered";
+  }
+  // SstFileWriter cannot write blob files, and only levelled trees have layers to fill.
+  const bool can_ingest = !options.enable_blob_files;
+  return {{"version", rocksdb::GetRocksVersionAsString(true)},
+          {"features", open_in_memory(settings)},
+          {"durability", durability},
+          {"compresses", options.compression != rocksdb::kNoCompression},
+          {"can_ingest", can_ingest},
+          {"can_layer", can_ingest && options.compaction_style == rocksdb::kCompactionStyleLevel},
+          {"immutable_suffixes", Json::array({".sst", ".blob"})},
+          {"cache_bytes", block_cache_bytes(options)},
+          {"write_buffer_bytes", options.write_buffer_size * options.max_write_buffer_number},
+          {"ingested_layout", layout(in_effect, true)},
+          {"written_layout", layout(in_effect, false)}};
+}
+
+}  // namespace
+}  // namespace rockslab
+
+int rl_describe(const char* config, char** text) {
+  using namespace rockslab;
+  return guarded(text, [&] {
+    try {
+      return reply(text, describe(parse_settings(Json::parse(config).at("options"))));
+    } catch (const UnknownOption& option) {
+      return reply(text, {{"unknown_option", option.name}, {"option_names", option_names()}});
+    }
+  });
+}

@@ -1,0 +1,166 @@
+// The engine interface on RocksDB: opening, and the calls of the timed loop.
+
+#include <rocksdb/iostats_context.h>
+#include <rocksdb/perf_context.h>
+#include <rocksdb/write_batch.h>
+
+#include <regex>
+#include <span>
+
+#include "store.h"
+
+namespace rockslab {
+namespace {
+
+rocksdb::Slice slice(rl_bytes bytes) { return {bytes.data, bytes.size}; }
+rl_bytes bytes_of(const rocksdb::Slice& from) { return {from.data(), from.size()}; }
+
+int status_of(const rocksdb::Status& status) {
+  if (status.ok()) return RL_OK;
+  if (status.IsNotFound()) return RL_MISS;
+  if (status.IsBusy() || status.IsTimedOut() || status.IsIncomplete()) return RL_BUSY;
+  throw std::runtime_error(status.ToString());
+}
+
+// Adds the "name = 123" pairs in which RocksDB prints its per-thread counters.
+void add_counters(const std::string& printed, const std::string& prefix, Json& counters) {
+  static const std::regex pair(R"((\w+) = (\d+)(,|$))");
+  for (std::sregex_iterator at(printed.begin(), printed.end(), pair), end; at != end; ++at) {
+    counters[prefix + (*at)[1].str()] = std::stoull((*at)[2]);
+  }
+}
+
+class RocksSession {
+ public:
+  explicit RocksSession(const Store& store)
+      : db_(store.db()), family_(db_.DefaultColumnFamily()), settings_(store.settings()) {
+    rocksdb::SetPerfLevel(settings_.perf_level);
+  }
+
+  Json take_counters() const {
+    Json counters = Json::object();
+    if (settings_.perf_level == rocksdb::PerfLevel::kDisable) return counters;
+    add_counters(rocksdb::get_perf_context()->ToString(), "", counters);
+    add_counters(rocksdb::get_iostats_context()->ToString(), "io_", counters);
+    counters.erase("io_thread_pool_id");
+    rocksdb::get_perf_context()->Reset();
+    rocksdb::get_iostats_context()->Reset();
+    return counters;
+  }
+
+  int get(rl_bytes key, rl_bytes& value) {
+    value_.Reset();
+    const int status = status_of(db_.Get(settings_.read, family_, slice(key), &value_));
+    value = bytes_of(value_);
+    return status;
+  }
+
+  int multi_get(const rl_bytes* keys, size_t count, rl_bytes* values) {
+    keys_.resize(count);
+    statuses_.resize(count);
+    if (values_.size() < count) values_ = std::vector<rocksdb::PinnableSlice>(count);
+    for (size_t i = 0; i < count; ++i) {
+      keys_[i] = slice(keys[i]);
+      values_[i].Reset();
+    }
+    db_.MultiGet(settings_.read, family_, count, keys_.data(), values_.data(), statuses_.data());
+    for (size_t i = 0; i < count; ++i) {
+      const int status = status_of(statuses_[i]);
+      if (status == RL_BUSY) return status;
+      values[i] = status == RL_OK ? bytes_of(values_[i]) : rl_bytes{};
+    }
+    return RL_OK;
+  }
+
+  int write(const rl_entry* entries, size_t count) {
+    batch_.Clear();
+    for (const auto& [key, value] : std::span(entries, count)) {
+      check(value.data ? batch_.Put(slice(key), slice(value)) : batch_.Delete(slice(key)));
+    }
+    return status_of(db_.Write(settings_.write, &batch_));
+  }
+
+  int scan(rl_scan_request& scan) {
+    const std::unique_ptr<rocksdb::Iterator> at(db_.NewIterator(settings_.read));
+    scan.entries = scan.bytes = 0;
+    for (at->Seek(slice(scan.start)); at->Valid(); at->Next()) {
+      const rl_entry entry{bytes_of(at->key()), bytes_of(scan.keys_only ? "" : at->value())};
+      if (scan.entries == 0) {
+        scan.first = {bytes_of(first_key_.assign(entry.key.data, entry.key.size)),
+                      bytes_of(first_value_.assign(entry.value.data, entry.value.size))};
+      }
+      if (scan.visit) scan.visit(scan.context, entry);
+      scan.bytes += entry.key.size + entry.value.size;
+      if (++scan.entries == scan.limit) break;
+    }
+    return status_of(at->status());
+  }
+
+ private:
+  rocksdb::DB& db_;
+  rocksdb::ColumnFamilyHandle* family_;
+  const Settings& settings_;
+
+  rocksdb::PinnableSlice value_;
+  std::vector<rocksdb::Slice> keys_;
+  std::vector<rocksdb::PinnableSlice> values_;
+  std::vector<rocksdb::Status> statuses_;
+  rocksdb::WriteBatch batch_;
+  std::string first_key_;
+  std::string first_value_;
+};
+
+}  // namespace
+}  // namespace rockslab
+
+using namespace rockslab;
+
+int rl_interface_version() { return RL_INTERFACE_VERSION; }
+
+int rl_open(const char* config, rl_event_sink on_event, rl_handle* db, char** text) {
+  return guarded(text, [&] {
+    *db = to_handle(new Store(Json::parse(config), on_event));
+    return RL_OK;
+  });
+}
+
+int rl_command(rl_handle db, const char* name, char** text) {
+  return guarded(text, [&] { return reply(text, from_handle<Store>(db).command(name)); });
+}
+
+int rl_close(rl_handle db, char** text) {
+  const std::unique_ptr<Store> store(&from_handle<Store>(db));
+  return guarded(text, [&] { return status_of(store->db().Close()); });
+}
+
+int rl_session_open(rl_handle db, rl_handle* session, char** text) {
+  return guarded(text, [&] {
+    *session = to_handle(new RocksSession(from_handle<Store>(db)));
+    return RL_OK;
+  });
+}
+
+int rl_session_counters(rl_handle session, char** text) {
+  return guarded(text,
+                 [&] { return reply(text, from_handle<RocksSession>(session).take_counters()); });
+}
+
+void rl_session_close(rl_handle session) { delete &from_handle<RocksSession>(session); }
+
+int rl_get(rl_handle session, rl_bytes key, rl_bytes* value, char** text) {
+  return guarded(text, [&] { return from_handle<RocksSession>(session).get(key, *value); });
+}
+
+int rl_multi_get(rl_handle session, const rl_bytes* keys, size_t count, rl_bytes* values,
+                 char** text) {
+  return guarded(text,
+                 [&] { return from_handle<RocksSession>(session).multi_get(keys, count, values); });
+}
+
+int rl_write(rl_handle session, const rl_entry* entries, size_t count, char** text) {
+  return guarded(text, [&] { return from_handle<RocksSession>(session).write(entries, count); });
+}
+
+int rl_scan(rl_handle session, rl_scan_request* scan, char** text) {
+  return guarded(text, [&] { return from_handle<RocksSession>(session).scan(*scan); });
+}

@@ -1,0 +1,103 @@
+#include "store.h"
+
+#include <rocksdb/statistics.h>
+
+#include <thread>
+
+namespace rockslab {
+
+std::unique_ptr<rocksdb::DB> open_db(const Settings& settings, const std::string& path) {
+#if ROCKSDB_AT_LEAST(10, 0)
+  std::unique_ptr<rocksdb::DB> db;
+#else
+  rocksdb::DB* db = nullptr;
+#endif
+  check(rocksdb::DB::Open(settings.options, path, &db));
+  return std::unique_ptr<rocksdb::DB>(std::move(db));
+}
+
+Store::Store(const Json& config, rl_event_sink sink)
+    : events_(std::make_shared<Events>(sink)), settings_(parse_settings(config.at("options"))) {
+  rocksdb::Options& options = settings_.options;
+  const std::string path = config.at("path");
+  if (!config.at("wal_path").is_null()) options.wal_dir = config.at("wal_path");
+  std::shared_ptr<rocksdb::Logger> log;
+  check(rocksdb::CreateLoggerFromOptions(path, options, &log));
+  options.info_log = events_->watch(log);
+  options.listeners.push_back(events_);
+  db_ = open_db(settings_, path);
+}
+
+Json Store::command(const std::string& name) {
+  check(events_->background_status());
+  if (name == "options") return options();
+  if (name == "gauges") return gauges();
+  if (name == "statistics") return statistics();
+  if (name == "levels") return levels();
+  if (name != "drain") throw std::invalid_argument("RocksDB has no command " + name);
+  drain();
+  return Json::object();
+}
+
+uint64_t Store::property(const std::string& name) const {
+  std::string value;
+  if (!db_->GetProperty("rocksdb." + name, &value)) throw std::runtime_error("no property " + name);
+  return std::stoull(value);
+}
+
+// Opening adjusts some options, so these come from the database and not from what was asked.
+Json Store::options() const {
+  Settings opened = settings_;
+  opened.options = db_->GetOptions();
+  Json flat = Json::object();
+  for (const Json& section : settings_in_effect(opened)) flat.update(section);
+  return flat;
+}
+
+Json Store::gauges() const {
+  return {{"l0_files", property("num-files-at-level0")},
+          {"pending_compaction_bytes", property("estimate-pending-compaction-bytes")},
+          {"memtable_bytes", property("cur-size-all-mem-tables")}};
+}
+
+Json Store::statistics() const {
+  Json counters = Json::object();
+  if (const auto& statistics = settings_.options.statistics) {
+    for (const auto& [ticker, name] : rocksdb::TickersNameMap) {
+      counters[name] = statistics->getTickerCount(ticker);
+    }
+  }
+  return counters;
+}
+
+Json Store::levels() const {
+  rocksdb::ColumnFamilyMetaData tree;
+  db_->GetColumnFamilyMetaData(&tree);
+  Json sizes = Json::object();
+  for (const auto& level : tree.levels) {
+    if (level.files.empty()) continue;
+    sizes[std::to_string(level.level)] = {{"files", level.files.size()}, {"bytes", level.size}};
+  }
+  return sizes;
+}
+
+// Polls, because WaitForCompact() is missing from older versions.
+void Store::drain() {
+  rocksdb::FlushOptions flush;
+  flush.allow_write_stall = true;
+  check(db_->Flush(flush));
+  // A compaction can be "pending" for ever, if it is disabled or the picker finds nothing to do.
+  const int patience_ms = settings_.options.disable_auto_compactions ? 0 : 500;
+  for (int idle_ms = 0; idle_ms < patience_ms; ++idle_ms) {
+    check(events_->background_status());
+    const auto running = [&] { return property("num-running-compactions") > 0; };
+    if (running()) {
+      idle_ms = 0;
+    } else if (!property("compaction-pending") && !running()) {
+      return;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+}  // namespace rockslab

@@ -1,0 +1,36 @@
+// An open RocksDB database, and what can be asked of it outside the timed loop.
+#pragma once
+
+#include <rocksdb/db.h>
+
+#include "events.h"
+#include "options.h"
+
+namespace rockslab {
+
+std::unique_ptr<rocksdb::DB> open_db(const Settings& settings, const std::string& path);
+
+class Store {
+ public:
+  Store(const Json& config, rl_event_sink sink);
+
+  rocksdb::DB& db() const { return *db_; }
+  const Settings& settings() const { return settings_; }
+
+  // The commands of rl_command.
+  Json command(const std::string& name);
+
+ private:
+  uint64_t property(const std::string& name) const;
+  Json options() const;
+  Json gauges() const;
+  Json statistics() const;
+  Json levels() const;
+  void drain();
+
+  std::shared_ptr<Events> events_;
+  Settings settings_;
+  std::unique_ptr<rocksdb::DB> db_;
+};
+
+}  // namespace rockslab

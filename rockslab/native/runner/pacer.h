@@ -1,0 +1,50 @@
+// An open-loop schedule: each operation is due at a fixed time, however long earlier ones took.
+#pragma once
+
+#include <sys/prctl.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <thread>
+
+#include "clock.h"
+
+namespace rockslab {
+
+class Pacer {
+ public:
+  // The group's threads take the slots of one schedule in turn.
+  Pacer(double rate, uint64_t thread, uint64_t threads, bool spin, int64_t start_ns)
+      : period_ns_(1e9 / rate), slot_(thread), stride_(threads), spin_(spin), start_ns_(start_ns) {
+    prctl(PR_SET_TIMERSLACK, 1);  // by default the kernel may wake this thread 50 µs late
+  }
+
+  int64_t due_ns() const { return start_ns_ + static_cast<int64_t>(slot_ * period_ns_); }
+  void advance() { slot_ += stride_; }
+
+  // Returns when the operation is due, or at `end_ns`, which another thread may bring forward.
+  void wait(const std::atomic<int64_t>& end_ns) const {
+    const int64_t due = due_ns();
+    const int64_t spin_ns = spin_ ? kSpinNs : 0;
+    while (true) {
+      const int64_t left = std::min(due, end_ns.load(std::memory_order_relaxed)) - Clock::now_ns();
+      if (left <= 0) return;
+      if (left > spin_ns) {
+        std::this_thread::sleep_for(std::chrono::nanoseconds(std::min(left - spin_ns, kNapNs)));
+      }
+    }
+  }
+
+ private:
+  static constexpr int64_t kSpinNs = 2'000'000;  // longer than a late wake-up
+  static constexpr int64_t kNapNs = 10'000'000;
+
+  double period_ns_;
+  uint64_t slot_;
+  uint64_t stride_;
+  bool spin_;
+  int64_t start_ns_;
+};
+
+}  // namespace rockslab

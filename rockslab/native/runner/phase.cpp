@@ -1,0 +1,192 @@
+#include "phase.h"
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <thread>
+
+#include "usage.h"
+#include "worker.h"
+
+namespace rockslab {
+namespace {
+
+// Adds `sign` times each number of `other` to the same name in `totals`.
+void add_numbers(Json& totals, const Json& other, int sign) {
+  for (const auto& [name, value] : other.items()) {
+    if (value.is_number_float()) {
+      totals[name] = totals.value(name, 0.0) + sign * value.get<double>();
+    } else {
+      totals[name] = totals.value(name, int64_t{0}) + sign * value.get<int64_t>();
+    }
+  }
+}
+
+Json growth(const Json& before, Json after) {
+  add_numbers(after, before, -1);
+  return after;
+}
+
+// The threads of one phase. They start together, and stop when the time is up or when every group
+// with a count has reached it.
+class Crew {
+ public:
+  Crew(const Json& workload, const Subject& subject, uint64_t seed) : workload_(workload) {
+    std::vector<Json> labels;
+    for (const Json& group : workload.at("groups")) {
+      const uint64_t group_seed = derive_seed(seed, labels.size());
+      for (uint64_t thread = 0; thread < group.at("threads"); ++thread) {
+        members_.push_back(
+            {group, Worker(group, subject, thread, group_seed, members_.size(), labels.size())});
+        counting_ += !group.at("count").is_null();
+      }
+      for (const Json& operation : group.at("operations")) {
+        labels.push_back({{"group", group.at("name")}, {"operation", operation.at("name")}});
+      }
+    }
+    collector_.emplace(std::move(labels), members_.size());
+    running_ = members_.size();
+  }
+
+  // Calls `at_start` when the warm-up ends, and `each_interval` from then until the last thread
+  // has finished.
+  void run(const std::function<void()>& at_start, const std::function<void()>& each_interval) {
+    std::latch ready(members_.size()), go(1);
+    std::vector<std::jthread> threads;
+    try {
+      for (Member& member : members_) threads.emplace_back([&] { work(member, ready, go); });
+    } catch (const std::system_error& error) {
+      fail(std::string("cannot start another thread: ") + error.what());
+    }
+    ready.wait();
+
+    const int64_t warmup_ns = to_ns(workload_.at("warmup_s"));
+    if (warmup_ns == 0) at_start();
+    schedule_.interval_ns = to_ns(workload_.at("interval_s"));
+    schedule_.begin_ns = Clock::now_ns();
+    schedule_.start_ns = schedule_.begin_ns + warmup_ns;
+    if (const Json& seconds = workload_.at("seconds"); !seconds.is_null()) {
+      schedule_.end_ns = schedule_.start_ns + to_ns(seconds);
+    }
+    go.count_down();
+
+    int64_t next_ns = schedule_.start_ns;
+    if (warmup_ns > 0) {
+      wait_until(next_ns);
+      at_start();
+    }
+    // Half an interval out of step, to find the workers' last interval handed over.
+    for (next_ns += schedule_.interval_ns / 2; wait_until(next_ns);
+         next_ns += schedule_.interval_ns) {
+      each_interval();
+    }
+  }
+
+  Collector& collector() { return *collector_; }
+  int64_t start_ns() const { return schedule_.start_ns; }
+
+  uint64_t written_bytes() const {
+    uint64_t bytes = 0;
+    for (const Member& member : members_) bytes += member.worker.written_bytes();
+    return bytes;
+  }
+
+  Json groups() const {
+    Json groups;
+    for (const auto& [group, worker] : members_) {
+      Json& summary = groups[group.at("name").get<std::string>()];
+      if (summary.is_null()) summary = {{"spin", group.at("spin")}, {"counters", Json::object()}};
+      const double elapsed_s = (worker.finished_ns() - schedule_.start_ns) / 1e9;
+      summary["elapsed_s"] = std::max(elapsed_s, summary.value("elapsed_s", 0.0));
+      add_numbers(summary["counters"], worker.counters(), 1);
+    }
+    return groups;
+  }
+
+  void emit_traces() const {
+    for (const Member& member : members_) member.worker.emit_trace();
+  }
+
+ private:
+  struct Member {
+    const Json& group;
+    Worker worker;
+  };
+
+  void work(Member& member, std::latch& ready, std::latch& go) {
+    try {
+      member.worker.run(schedule_, *collector_, ready, go);
+    } catch (const std::exception& error) {
+      fail(error.what());
+    }
+    const std::lock_guard lock(mutex_);
+    if (!member.group.at("count").is_null() && --counting_ == 0) {
+      schedule_.end_ns = std::min(schedule_.end_ns.load(), Clock::now_ns());
+    }
+    if (--running_ == 0) all_finished_.notify_one();
+  }
+
+  // Returns false, early, once every thread has finished.
+  bool wait_until(int64_t time_ns) {
+    std::unique_lock lock(mutex_);
+    const std::chrono::nanoseconds left(time_ns - Clock::now_ns());
+    return !all_finished_.wait_for(lock, left, [&] { return running_ == 0; });
+  }
+
+  const Json& workload_;
+  std::deque<Member> members_;
+  std::optional<Collector> collector_;
+  alignas(64) Schedule schedule_;
+
+  alignas(64) std::mutex mutex_;
+  std::condition_variable all_finished_;
+  size_t running_ = 0;
+  size_t counting_ = 0;
+};
+
+void emit_gauges(const Database& database) {
+  Json gauges = database.command("gauges");
+  gauges["time_ns"] = Clock::now_ns();
+  emit("gauges", std::move(gauges));
+}
+
+}  // namespace
+
+uint64_t run_untimed(const Json& workload, const Subject& subject, uint64_t seed) {
+  Crew crew(workload, subject, seed);
+  crew.run([] {},
+           [&] {
+             subject.database.command("gauges");  // notices a failure in the background
+             crew.collector().discard();
+           });
+  return crew.written_bytes();
+}
+
+Json run_timed(const Json& workload, const Subject& subject, uint64_t seed) {
+  const Database& database = subject.database;
+  Crew crew(workload, subject, seed);
+  Json statistics, gauges, usage;
+  crew.run(
+      [&] {
+        statistics = database.command("statistics");
+        gauges = database.command("gauges");
+        usage = read_usage();
+      },
+      [&] {
+        emit_gauges(database);
+        crew.collector().emit_finished_intervals();
+        std::fflush(stdout);
+      });
+  Json result{{"usage", growth(usage, read_usage())},
+              {"statistics", growth(statistics, database.command("statistics"))},
+              {"gauges", {{"start", gauges}, {"end", database.command("gauges")}}},
+              {"start_ns", crew.start_ns()},
+              {"groups", crew.groups()},
+              {"written_bytes", crew.written_bytes()}};
+  crew.collector().emit_finished_intervals();
+  result["operations"] = crew.collector().totals();
+  crew.emit_traces();
+  return result;
+}
+
+}  // namespace rockslab

@@ -1,0 +1,14 @@
+// What the runner can be asked to do. Each task takes the request and returns the result.
+#pragma once
+
+#include "database.h"
+
+namespace rockslab {
+
+// Builds a dataset by the engine's bulk path.
+Json ingest_task(const Engine& engine, const Json& request);
+
+// Opens a database, prepares it, measures a workload, and lets compaction drain.
+Json trial_task(const Engine& engine, const Json& request);
+
+}  // namespace rockslab

@@ -1,0 +1,1 @@
+"""Immutable trial records on disk. docs/results.md describes the format."""

@@ -1,0 +1,67 @@
+"""One trial on disk: a JSON summary, and a Parquet timeline beside it."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from rockslab.common.errors import StoreError
+from rockslab.common.files import Json, write_atomically
+
+FORMAT = 1
+REQUIRED = {"sweep", "block", "arm", "labels", "spec", "operations", "groups", "timeline_bytes"}
+
+
+class DamagedRecordError(StoreError):
+    def __init__(self, path: Path, why: object) -> None:
+        super().__init__(
+            f"The trial record {path} is damaged ({why}). Run its sweep again to replace it."
+        )
+
+
+@dataclass(frozen=True)
+class Record:
+    path: Path
+    summary: Json
+
+    @cached_property
+    def timeline(self) -> pd.DataFrame:
+        """Read on first use: most questions need only the summary."""
+        try:
+            return pd.read_parquet(
+                self.path.with_suffix(".parquet"), page_checksum_verification=True
+            )
+        except (OSError, ValueError) as error:
+            raise StoreError(
+                f"The timeline of {self.path} is damaged ({error}). "
+                "Delete that record and run its sweep again."
+            ) from None
+
+
+def write_record(path: Path, summary: Json, timeline: list[Json]) -> Record:
+    """The summary goes last, so a record whose summary exists is whole."""
+    rows = pd.DataFrame(timeline) if timeline else pd.DataFrame(columns=["type", "time_s"])
+    table = rows.to_parquet(compression="zstd", index=False, write_page_checksum=True)
+    summary = {"format": FORMAT, **summary, "timeline_bytes": len(table)}
+    write_atomically(path.with_suffix(".parquet"), table)
+    write_atomically(path, json.dumps(summary, allow_nan=False).encode())
+    return Record(path, summary)
+
+
+def read_record(path: Path) -> Record:
+    try:
+        summary = json.loads(path.read_bytes())
+        if summary["format"] > FORMAT:
+            raise StoreError(
+                f"{path} has result format {summary['format']}, and this rockslab reads up to "
+                f"{FORMAT}. Upgrade rockslab."
+            )
+        if missing := REQUIRED - summary.keys():
+            raise DamagedRecordError(path, f"it lacks {min(missing)!r}")
+        if path.with_suffix(".parquet").stat().st_size != summary["timeline_bytes"]:
+            raise DamagedRecordError(path, "its timeline has the wrong size")
+    except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+        raise DamagedRecordError(path, error) from None
+    return Record(path, summary)

@@ -1,0 +1,64 @@
+"""Where a sweep's records live: STUDY/trials/KEY/run-N/bBLOCK-aARM.json."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from rockslab.common.files import Json, claim_folder
+from rockslab.store.record import DamagedRecordError, Record, read_record, write_record
+
+RECORDS = "b*-a*.json"
+
+
+@dataclass(frozen=True)
+class SweepFolder:
+    study: Path
+    key: str
+    run: int
+    """Counts from 1. Measuring afresh starts the next run, and leaves the earlier ones."""
+
+    @classmethod
+    def find(cls, study: Path, key: str, fresh: bool) -> Self:
+        """The latest run of this sweep or, if `fresh`, the one after it."""
+        folders = (study / "trials" / key).glob("run-*")
+        latest = max((int(f.name[4:]) for f in folders if f.name[4:].isdecimal()), default=0)
+        return cls(study, key, latest + 1 if fresh else max(latest, 1))
+
+    @property
+    def path(self) -> Path:
+        return self.study / "trials" / self.key / f"run-{self.run}"
+
+    def create(self) -> None:
+        claim_folder(self.study)
+        self.path.mkdir(parents=True, exist_ok=True)
+        for partial in self.path.glob(".*.partial"):
+            partial.unlink()
+
+    def _record_path(self, block: int, arm: int) -> Path:
+        return self.path / f"b{block:03}-a{arm:03}.json"
+
+    def read(self, block: int, arm: int) -> Record | None:
+        """None if that trial is missing or damaged, and so has to be measured."""
+        try:
+            return read_record(self._record_path(block, arm))
+        except DamagedRecordError:
+            return None
+
+    def write(self, summary: Json, timeline: list[Json]) -> Record:
+        path = self._record_path(summary["block"], summary["arm"])
+        for damaged in [path, path.with_suffix(".parquet")] if path.exists() else []:
+            if damaged.exists():
+                damaged.replace(f"{damaged}.damaged")
+        return write_record(path, summary, timeline)
+
+
+def stored_runs(folder: Path) -> list[Path]:
+    """The run folders at or below `folder` that hold a record, the oldest first."""
+    newest: dict[Path, float] = {}
+    for record in folder.rglob(RECORDS):
+        newest[record.parent] = record.parent.stat().st_mtime
+    return sorted(newest, key=newest.__getitem__)
+
+
+def read_run(folder: Path) -> list[Record]:
+    return [read_record(path) for path in sorted(folder.glob(RECORDS))]
