@@ -39,12 +39,13 @@ env: .conda/.built
 
 .conda/.created: environment.yml
 	python3 tools/make_env.py
-	rm -rf build
-	touch $@
+	@rm -rf build
+	@touch $@
 
 .conda/.built: .conda/.created pyproject.toml CMakeLists.txt $(NATIVE)
-	PATH="$(PREFIX)/bin:$$PATH" CXX="$(PREFIX)/bin/g++" CMAKE_PREFIX_PATH="$(PREFIX)" \
+	@echo "Building the native parts"
+	@PATH="$(PREFIX)/bin:$$PATH" CXX="$(PREFIX)/bin/g++" CMAKE_PREFIX_PATH="$(PREFIX)" \
 		$(BIN)/python -m pip install --quiet --no-build-isolation --no-deps --editable . \
 		--config-settings=build-dir=build/native \
 		--config-settings=cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON
-	touch $@
+	@touch $@

@@ -13,6 +13,7 @@ dependencies:
   - ninja=1.13.2
   - scikit-build-core=1.1.1
   # The package
+  - lazy-loader=0.6
   - matplotlib-base=3.11.2
   - numpy=2.5.4
   - pandas=3.0.6
@@ -24,7 +25,6 @@ dependencies:
   - typer=0.27.3
   # Notebooks
   - ipykernel=7.4.0
-  - jinja2=3.1.6
   - jupyterlab=4.6.4
   - papermill=2.7.0
   # Tests and linters

@@ -55,7 +55,7 @@ class Spec(BaseModel):
 
     def replace(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
         """A copy with changes. A dotted name reaches inside: `{"readers.threads": 8}`."""
-        arguments, parts = self.arguments(), dict(self)
+        arguments, parts = self.arguments(), dict(iter(self))  # a field may be named "keys"
         nested: dict[str, dict[str, Any]] = {}
         # Whole parts first, so that a change inside a part applies to its replacement.
         for path, value in sorted({**(changes or {}), **more}.items(), key=lambda c: "." in c[0]):

@@ -27,7 +27,8 @@ class Workload(Spec):
 
     seconds: Seconds | None = Field(None, gt=0)
     warmup: Seconds | None = None
-    """Untimed seconds first. By default a fifth of `seconds`, and none for a counted workload."""
+    """Untimed seconds first. By default a fifth of `seconds` or, for short trials, up to half.
+    A counted workload has none by default, since a warm-up's writes would change the load."""
     before: tuple[InstanceOf[Group], ...] = ()
     """Counted groups that run one after another, untimed, before the warm-up."""
     interval: Seconds | None = Field(None, ge=0.01)
@@ -71,7 +72,9 @@ class Workload(Spec):
     def warmup_s(self) -> float:
         if self.warmup is not None:
             return self.warmup
-        return 0 if self.counted or not self.seconds else min(self.seconds / 5, 30)
+        if self.counted or not self.seconds:
+            return 0
+        return min(max(self.seconds / 5, 1), self.seconds / 2, 30)
 
     @property
     def interval_s(self) -> float:

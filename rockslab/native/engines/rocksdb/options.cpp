@@ -10,6 +10,7 @@
 
 #include <cmath>
 #include <map>
+#include <regex>
 #include <set>
 
 namespace rockslab {
@@ -69,9 +70,10 @@ Json as_object(const std::string& option_string) {
   return values;
 }
 
+// The wording differs between versions and between kinds of option.
 bool is_unknown(const rocksdb::Status& status) {
-  return status.ToString().find("Could not find option") != std::string::npos ||
-         status.ToString().find("Unrecognized option") != std::string::npos;
+  static const std::regex wording("Could not find option|Unrecognized option|not recognized");
+  return std::regex_search(status.ToString(), wording);
 }
 
 rocksdb::Status set_general(rocksdb::Options& options, const std::string& name,

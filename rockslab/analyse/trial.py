@@ -1,0 +1,169 @@
+"""A stored trial, and each operation measured in it."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from rockslab.analyse.histogram import Histogram
+from rockslab.common.errors import unknown
+from rockslab.common.files import Json
+from rockslab.store.record import Record
+
+LATENCIES = ("service", "response", "lateness")
+SPAN_COLUMNS = ["event", "start_s", "end_s", "state", "cause", "level", "bytes"]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    record: Record = field(repr=False)
+
+    @property
+    def summary(self) -> Json:
+        """The stored record, as docs/results.md describes it."""
+        return self.record.summary
+
+    @property
+    def spec(self) -> Json:
+        return dict(self.summary["spec"])
+
+    @property
+    def labels(self) -> Json:
+        return dict(self.summary["labels"])
+
+    @property
+    def arm(self) -> int:
+        return int(self.summary["arm"])
+
+    @property
+    def block(self) -> int:
+        return int(self.summary["block"])
+
+    @property
+    def elapsed_s(self) -> float:
+        return float(max(group["elapsed_s"] for group in self.summary["groups"].values()))
+
+    @cached_property
+    def operations(self) -> list["Measured"]:
+        return [Measured(self, counts) for counts in self.summary["operations"]]
+
+    def __repr__(self) -> str:
+        place = {**self.labels, "block": self.block}
+        return f"Trial({', '.join(f'{name}={value!r}' for name, value in place.items())})"
+
+    def options(self) -> pd.DataFrame:
+        """The engine's options in effect, beside those that were asked for."""
+        columns = {"asked": self.spec["engine"]["options"], "in_effect": self.summary["options"]}
+        table = pd.DataFrame({name: pd.Series(v, dtype=object) for name, v in columns.items()})
+        return table.sort_index()
+
+    def levels(self) -> pd.DataFrame:
+        """The files and bytes in each level when the timed part ended."""
+        levels = {int(level): size for level, size in self.summary["at_end"]["levels"].items()}
+        table = pd.DataFrame.from_dict(levels, orient="index", columns=["files", "bytes"])
+        return table.rename_axis("level").sort_index()
+
+    def rows(self, kind: str) -> pd.DataFrame:
+        """The timeline's rows of one type: "interval", "gauges", "event" or "trace"."""
+        timeline = self.record.timeline
+        rows = timeline[timeline["type"] == kind].drop(columns="type")
+        used = rows.dropna(axis="columns", how="all") if len(rows) else rows[["time_s"]]
+        return used.sort_values("time_s", kind="stable", ignore_index=True)
+
+    @cached_property
+    def spans(self) -> pd.DataFrame:
+        """Flushes, compactions and stalls, cut to the timed part."""
+        running: dict[object, dict[Any, Any]] = {}
+        spans = []
+        for event in self.rows("event").to_dict("records"):
+            # Any report of a stall ends the state before it.
+            which = "stall" if event["event"] == "stall" else (event["event"], event["job"])
+            if begun := running.pop(which, None):
+                spans.append({**begun, "end_s": event["time_s"], "bytes": event.get("bytes")})
+            if event["state"] != "end":
+                running[which] = {**event, "start_s": event["time_s"]}
+        spans += [{**begun, "end_s": math.inf} for begun in running.values()]
+        table = pd.DataFrame(spans, columns=SPAN_COLUMNS).astype({"start_s": float, "end_s": float})
+        table = table[(table["end_s"] > 0) & (table["start_s"] < self.elapsed_s)]
+        table[["start_s", "end_s"]] = table[["start_s", "end_s"]].clip(0, self.elapsed_s)
+        return table.sort_values("start_s", ignore_index=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """One operation of one thread group in one trial."""
+
+    trial: Trial
+    counts: Json = field(repr=False)
+    _histograms: dict[str, Histogram] = field(default_factory=dict, repr=False)
+
+    @property
+    def group(self) -> str:
+        return str(self.counts["group"])
+
+    @property
+    def operation(self) -> str:
+        return str(self.counts["operation"])
+
+    @property
+    def group_spec(self) -> Json:
+        return dict(self.trial.summary["spec"]["workload"]["groups"][self.group])
+
+    @property
+    def spec(self) -> Json:
+        group = self.group_spec
+        return dict(group[self.operation]) if group["kind"] == "mix" else group
+
+    @property
+    def name(self) -> str:
+        return f"{self.group}.{self.operation}" if self.group_spec["kind"] == "mix" else self.group
+
+    @property
+    def elapsed_s(self) -> float:
+        return float(self.trial.summary["groups"][self.group]["elapsed_s"])
+
+    @property
+    def counters(self) -> Json:
+        """The engine's per-thread counters, summed over the group."""
+        return dict(self.trial.summary["groups"][self.group]["counters"])
+
+    def _stored_name(self, latency: str | None) -> str:
+        """By default, what a client sees: from the scheduled start, where there is a schedule."""
+        if latency is not None and latency not in LATENCIES:
+            raise unknown("latency", latency, LATENCIES)
+        paced = self.group_spec["rate"] is not None
+        return latency or ("response" if paced else "service")
+
+    def histogram(self, latency: str | None = None) -> Histogram:
+        name = self._stored_name(latency)
+        if name not in self._histograms:
+            self._histograms[name] = Histogram.decode(self.counts.get(name))
+        return self._histograms[name]
+
+    def _interval_rows(self) -> pd.DataFrame:
+        """A row for every step of the timeline, also where nothing finished."""
+        step_s = self.trial.summary["spec"]["workload"]["interval"]
+        steps = pd.RangeIndex(max(1, round(self.elapsed_s / step_s)))  # drops a last sliver
+        rows = self.trial.rows("interval")
+        rows = rows.reindex(columns=["time_s", "group", "operation", "operations", *LATENCIES])
+        rows = rows[(rows["group"] == self.group) & (rows["operation"] == self.operation)]
+        rows = rows.set_index((rows["time_s"] / step_s).round().astype(int)).reindex(steps)
+        rows["time_s"] = steps * step_s
+        seconds = (self.elapsed_s - rows["time_s"]).clip(upper=step_s)
+        return rows.assign(ops_per_s=rows["operations"].astype(float).fillna(0) / seconds)
+
+    def throughput(self) -> "pd.Series[float]":
+        """Operations per second, by the start of each interval."""
+        return self._interval_rows().set_index("time_s")["ops_per_s"]
+
+    def intervals(self, latency: str | None = None) -> pd.DataFrame:
+        """Throughput and latency over time."""
+        rows = self._interval_rows()
+        histograms = [Histogram.decode(text) for text in rows[self._stored_name(latency)]]
+        return rows[["time_s", "ops_per_s"]].assign(
+            p50_ns=[histogram.percentile(50) for histogram in histograms],
+            p99_ns=[histogram.percentile(99) for histogram in histograms],
+            max_ns=[histogram.max_ns for histogram in histograms],
+        )

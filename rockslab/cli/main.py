@@ -1,0 +1,96 @@
+"""The commands and their flags. Each imports what it needs, so that `--help` answers at once."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rockslab.common.errors import RockslabError
+
+app = typer.Typer(
+    help="Reproducible storage-engine research in Jupyter notebooks.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Results = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Where results are kept.  [default: results/]")
+]
+Scratch = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="On the disk to be measured.  [default: ~/.cache]"),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+
+
+def use_folders(results: Path | None = None, scratch: Path | None = None) -> None:
+    for variable, folder in {"ROCKSLAB_RESULTS": results, "ROCKSLAB_SCRATCH": scratch}.items():
+        if folder is not None:
+            os.environ[variable] = str(folder)
+
+
+@app.command()
+def run(
+    study: Annotated[str, typer.Argument(metavar="STUDY|NOTEBOOK|all")],
+    scale: Annotated[
+        str | None, typer.Option(metavar="S", help="smoke, quick (the default), full or paper.")
+    ] = None,
+    parameter: Annotated[
+        list[str] | None,
+        typer.Option(
+            "-p", "--parameter", click_type=(str, str), metavar="NAME VALUE", help="Repeatable."
+        ),
+    ] = None,
+    results: Results = None,
+    scratch: Scratch = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Measure anew; keep the old.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print trials, time, disk and memory.")
+    ] = False,
+) -> None:
+    """Run notebooks through papermill. Stored trials are reused."""
+    from rockslab.cli.run import run_notebooks
+
+    use_folders(results, scratch)
+    if fresh:
+        os.environ["ROCKSLAB_FRESH"] = "1"
+    pairs = [(pair[0], pair[1]) for pair in parameter or []]
+    run_notebooks(study, [*pairs, *([("scale", scale)] if scale else [])], dry_run)
+
+
+@app.command()
+def claims(results: Results = None, as_json: AsJson = False) -> None:
+    """Show what each source claimed, and what was measured."""
+    from rockslab.cli.claims import print_claims
+
+    use_folders(results)
+    print_claims(as_json)
+
+
+@app.command()
+def doctor(scratch: Scratch = None) -> None:
+    """Say whether this machine is fit for measuring."""
+    from rockslab.cli.doctor import examine
+
+    use_folders(scratch=scratch)
+    raise typer.Exit(0 if examine() else 1)
+
+
+@app.command()
+def clean(scratch: Scratch = None) -> None:
+    """Free the cached datasets. Results are never touched."""
+    from rockslab.cli.clean import free_caches
+
+    use_folders(scratch=scratch)
+    free_caches()
+
+
+def main() -> None:
+    try:
+        app()
+    except RockslabError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,50 @@
+"""A study's file, experiments/NAME/study.toml: its source, figures, claims and sizes."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rockslab.analyse.claims import Claim
+from rockslab.common import settings
+from rockslab.common.errors import SpecError, unknown
+from rockslab.common.files import Json
+
+SECTIONS = ("source", "published", "claims", "scales")
+
+
+@dataclass(frozen=True)
+class Experiment:
+    source: Json = field(default_factory=dict)
+    published: dict[str, Json] = field(default_factory=dict)
+    claims: dict[str, Claim] = field(default_factory=dict)
+    scales: dict[str, Json] = field(default_factory=dict)
+
+
+def read_experiment(name: str) -> Experiment:
+    """A study that has no file has no claims and no sizes."""
+    files = [root / "experiments" / name / "study.toml" for root in settings.study_roots()]
+    file = next(filter(Path.is_file, files), None)
+    if file is None:
+        return Experiment()
+    try:
+        return _parse(tomllib.loads(file.read_text(encoding="utf-8-sig")))
+    except ValueError as error:
+        raise SpecError(f"experiments/{name}/study.toml: {error}") from None
+
+
+def _parse(content: dict[str, Any]) -> Experiment:
+    for section, entries in content.items():
+        if section not in SECTIONS:
+            raise unknown("section", section, SECTIONS)
+        if not isinstance(entries, dict) or (
+            section != "source" and not all(isinstance(e, dict) for e in entries.values())
+        ):
+            raise SpecError(f"{section} must be written as tables, such as [{section}.NAME].")
+    claims = {}
+    for name, fields in content.get("claims", {}).items():
+        try:
+            claims[name] = Claim(**fields)
+        except SpecError as error:
+            raise SpecError(f"claim {name!r}: {error}") from None
+    return Experiment(**{**content, "claims": claims})

@@ -1,0 +1,137 @@
+"""A study: what a notebook measures, draws and concludes, kept in one folder."""
+
+import base64
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+
+from rockslab.analyse.claims import Claim, Verdict
+from rockslab.analyse.estimate import Estimate
+from rockslab.analyse.runs import Runs
+from rockslab.common import settings
+from rockslab.common.errors import SpecError, unknown
+from rockslab.common.files import Json, claim_folder
+from rockslab.common.units import parse_size
+from rockslab.describe.spec import Spec
+from rockslab.lab.experiment import read_experiment
+from rockslab.lab.sweep import sweep
+from rockslab.present.figures import Drawn, figure_of, save_figure
+from rockslab.present.prose import note, say, show
+from rockslab.present.scorecard import scorecard_row
+from rockslab.store.scorecard import write_claims
+
+SMOKE_CONDITION = "longer trials (smoke runs are too short to trust)"
+
+
+class Sizes:
+    """A scale's table from the study's file, as attributes."""
+
+    def __init__(self, values: Json) -> None:
+        self.__dict__.update(values)
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(str(unknown("size in the study's file:", name, self.__dict__)))
+
+    def __repr__(self) -> str:
+        return ", ".join(f"{name}={value!r}" for name, value in self.__dict__.items())
+
+
+class Study:
+    """Reads experiments/NAME/study.toml, and writes to results/NAME/.
+
+    Keyword arguments replace sizes of the scale, unless they are None. That lets a notebook offer
+    them as parameters.
+    """
+
+    def __init__(self, name: str, scale: str = "quick", seed: int = 1, **sizes: Any) -> None:
+        self.name, self.scale, self.seed = _plain_name("study", name), scale, seed
+        self.folder = settings.study_folder(name)
+        self._experiment = read_experiment(name)
+        self._verdicts: dict[str, Verdict] = {}
+
+        scales = self._experiment.scales or {known: {} for known in settings.SCALES}
+        if scale not in scales:
+            raise unknown("scale", scale, scales)
+        given = {size: value for size, value in sizes.items() if value is not None}
+        for size in given.keys() - scales[scale].keys() if scales[scale] else []:
+            raise unknown("size", size, scales[scale])
+        values = scales[scale] | given
+        self.size = Sizes({n: parse_size(v) if n.endswith("_bytes") else v for n, v in values.items()})
+        if scale == "smoke":
+            say("**This is a smoke run: it tests the notebook, and is too short to trust.**")
+
+    @property
+    def source(self) -> Json:
+        return self._experiment.source
+
+    def published(self, name: str) -> pd.DataFrame:
+        """One of the source's tables. Its first column is the index."""
+        if name not in self._experiment.published:
+            raise unknown("published table", name, self._experiment.published)
+        table = pd.DataFrame(self._experiment.published[name])
+        return table.set_index(table.columns[0])
+
+    def sweep(self, name: str, *specs: Spec, **options: Any) -> Runs:
+        """`rockslab.sweep`, with this study's folder and seed, and its scale's `repeats`."""
+        defaults: Json = {"seed": self.seed, "folder": self.folder}
+        if "repeats" in vars(self.size):
+            defaults["repeats"] = self.size.repeats
+        return sweep(*specs, name=name, **defaults | options)  # type: ignore[arg-type]
+
+    def figure(self, name: str, drawn: Drawn, caption: str = "") -> None:
+        """Save a figure as PDF, SVG and PNG in figures/, and show it with its caption."""
+        figure, name = figure_of(drawn), _plain_name("figure", name)
+        plt.close(figure)
+        if settings.dry_run():
+            return
+        folder = claim_folder(self.folder) / "figures"
+        save_figure(figure, folder, name)
+        picture = base64.b64encode((folder / f"{name}.png").read_bytes()).decode()
+        width = {"image/png": {"width": round(figure.get_figwidth() * 115)}}
+        show(f"figures/{name}.png", {"image/png": picture}, metadata=width)
+        if caption := " ".join(caption.split()):
+            show(caption, note(caption))
+
+    def claim(self, name: str) -> Claim:
+        if name not in self._experiment.claims:
+            raise unknown("claim", name, self._experiment.claims)
+        return self._experiment.claims[name]
+
+    def judge(self, name: str, estimate: Estimate, unmet: Sequence[str] = ()) -> None:
+        """Give a claim its verdict. `unmet` adds conditions that only the notebook can test."""
+        if not isinstance(estimate, Estimate):
+            raise SpecError("A verdict needs an interval: pass what runs.estimate() returns.")
+        lacking = [unmet] if isinstance(unmet, str) else list(unmet)
+        lacking += [SMOKE_CONDITION] if self.scale == "smoke" else []
+        self._verdicts[name] = Verdict.judge(name, self.claim(name), estimate, lacking)
+
+    def not_measurable(self, name: str, reason: str) -> None:
+        self._verdicts[name] = Verdict(name, self.claim(name), "not measurable", reason=reason)
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """Those given so far, in the order of the study's file."""
+        return [self._verdicts[name] for name in self._experiment.claims if name in self._verdicts]
+
+    def scorecard(self) -> None:
+        """Store and show the verdicts. Every claim must have one."""
+        if settings.dry_run():
+            return
+        if open_claims := [name for name in self._experiment.claims if name not in self._verdicts]:
+            raise SpecError(f"These claims have no verdict yet: {', '.join(open_claims)}.")
+        study = {"study": self.folder.name, "scale": self.scale}
+        rows = [study | verdict.plain() for verdict in self.verdicts]
+        write_claims(self.folder, rows)
+        table = pd.DataFrame(map(scorecard_row, rows))
+        left_aligned = table.to_html(index=False, justify="left", border=0).replace(
+            "<td>", '<td style="text-align: left">'
+        )
+        show(table.to_string(index=False), {"text/html": left_aligned})
+
+
+def _plain_name(what: str, name: str) -> str:
+    if not name or "/" in name or name.startswith("."):
+        raise SpecError(f"{name!r} cannot name a {what}: it must work as a file's name.")
+    return name

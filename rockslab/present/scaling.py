@@ -1,0 +1,128 @@
+"""A metric against a factor: as curves, or as bars."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from rockslab.analyse.estimate import Estimate
+from rockslab.analyse.runs import Runs
+from rockslab.common.errors import SpecError
+from rockslab.present import theme
+from rockslab.present.labels import factor_words, metric_words, series
+
+
+def scaling(
+    runs: Runs,
+    metric: str = "ops_per_s",
+    x: str | None = None,
+    *,
+    published: pd.DataFrame | None = None,
+    log: bool | None = None,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
+    """A curve for each arm over the factor `x`: 95% intervals, with a dot for each trial.
+
+    `x` is the last factor that varies, unless named. `published` has the source's values in a
+    column named like `metric`, indexed by `x`. Latencies get a log axis, and the rest start at 0.
+    """
+    ax = ax or theme.panels()[0]
+    runs, name = runs.where(where).for_metric(metric)
+    x = _x_factor(runs, x)
+    theirs = published[metric].dropna() if published is not None else pd.Series()
+    place = _x_axis(ax, list(dict.fromkeys([*runs.levels(x), *theirs.index])))
+
+    title, parts = series(runs, name, leave_out=x)
+    handles: dict[str, Any] = {}
+    for number, (label, part) in enumerate(parts.items()):
+        points = {place[level]: arm.estimate(name) for (level,), arm in part.split(x).items()}
+        xs = sorted(points)
+        estimates, style = [points[at] for at in xs], theme.style(number)
+        (handles[label or "measured"],) = ax.plot(xs, [e.value for e in estimates], **style)
+        _draw_spread(ax, xs, estimates, style["color"])
+    if len(theirs):
+        (handles["published"],) = ax.plot(
+            [place[level] for level in theirs.index],
+            theirs.to_numpy(),
+            **{"color": theme.GREY, "marker": "o", "markerfacecolor": "white", "linestyle": ":"},
+        )
+
+    if name.endswith("_ns") if log is None else log:
+        ax.set_yscale("log")
+    else:
+        ax.set_ylim(0, ax.get_ylim()[1] * 1.05)
+    theme.show_units(ax.yaxis, name)
+    ax.set(xlabel=theme.literal(factor_words(x)), ylabel=theme.literal(metric_words(name)))
+    if len(handles) > 1:
+        ax.legend(handles.values(), map(theme.literal, handles), title=theme.literal(title))
+    return ax
+
+
+def bars(
+    runs: Runs,
+    metric: str = "ops_per_s",
+    x: str | None = None,
+    *,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
+    """A bar from zero for each level of `x`, lying down so that long names fit."""
+    ax = ax or theme.panels()[0]
+    runs, name = runs.where(where).for_metric(metric)
+    x = _x_factor(runs, x)
+    levels = runs.levels(x)
+    title, parts = series(runs, name, leave_out=x)
+    thickness = 0.75 / len(parts)
+    handles = []
+    for number, part in enumerate(parts.values()):
+        arms = {level: arm.estimate(name) for (level,), arm in part.split(x).items()}
+        ys = [levels.index(level) + (number - (len(parts) - 1) / 2) * thickness for level in arms]
+        look = {"color": theme.style(number)["color"], "hatch": ["", "////", "....", "xxx"][number % 4]}
+        values = [estimate.value for estimate in arms.values()]
+        handles.append(ax.barh(ys, values, thickness, edgecolor="white", alpha=0.8, **look))
+        _draw_spread(ax, ys, list(arms.values()), "black", lying=True)
+
+    ax.set_yticks(range(len(levels)), map(theme.literal, levels))
+    ax.set(ylim=(len(levels) - 0.5, -0.5), xlabel=theme.literal(metric_words(name)))
+    ax.set_xlim(left=0)
+    ax.yaxis.grid(False)
+    ax.locator_params(axis="x", nbins=4)
+    theme.show_units(ax.xaxis, name)
+    if len(parts) > 1:
+        ax.legend(handles, map(theme.literal, parts), title=theme.literal(title))
+    return ax
+
+
+def _x_factor(runs: Runs, x: str | None) -> str:
+    if x is not None:
+        return runs.factor(x)
+    if not runs.factors:
+        raise SpecError("This plot needs a sweep that varies something: pass vary= to it.")
+    varying = [factor for factor in runs.factors if len(runs.levels(factor)) > 1]
+    return (varying or runs.factors)[-1]
+
+
+def _x_axis(ax: Axes, levels: list[Any]) -> dict[Any, float]:
+    """Puts a tick at each level, and returns where each lies."""
+    numeric = all(type(level) in (int, float) for level in levels)
+    place = {level: level if numeric else at for at, level in enumerate(levels)}
+    if numeric and min(levels) > 0 and max(levels) >= 8 * min(levels):
+        ax.set_xscale("log")
+        ax.xaxis.minorticks_off()
+    ax.set_xticks(list(place.values()), [f"{x:,}" if numeric else theme.literal(x) for x in levels])
+    return place
+
+
+def _draw_spread(
+    ax: Axes, places: Sequence[float], estimates: Sequence[Estimate], colour: str, lying: bool = False
+) -> None:
+    """Each interval as a line, and each trial as a dot."""
+    lines = ax.hlines if lying else ax.vlines
+    lines(places, [e.low for e in estimates], [e.high for e in estimates], colour, linewidth=0.8)
+    at = np.repeat(places, [len(estimate.samples) for estimate in estimates])
+    values = np.array([value for estimate in estimates for value in estimate.samples.values()])
+    xs, ys = (values, at) if lying else (at, values)
+    ax.scatter(xs, ys, s=5, color=colour, alpha=0.45, linewidths=0, zorder=3)

@@ -1,0 +1,40 @@
+"""Results as tables of formatted text, for reading."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from rockslab.analyse.runs import Runs
+from rockslab.common.units import format_metric
+from rockslab.present.labels import factor_words
+
+
+def table(
+    runs: Runs,
+    metrics: Mapping[str, str] | Sequence[str],
+    published: pd.DataFrame | None = None,
+    intervals: bool = False,
+    **where: Any,
+) -> pd.DataFrame:
+    """A row for each metric and a column for each arm. A dict gives the rows their headings.
+
+    With `published`, whose columns are named like the metrics and whose index holds the arms'
+    labels, each of the source's rows stands above ours.
+    """
+    runs = runs.where(where)
+    headings = metrics if isinstance(metrics, Mapping) else {name: name for name in metrics}
+    factors = [f for f in runs.factors if len(runs.levels(f)) > 1] or runs.factors
+    arms = runs.split(*factors)
+    labels = [levels[0] if len(levels) == 1 else levels or "" for levels in arms]
+
+    rows: dict[Any, list[str]] = {}
+    for heading, metric in headings.items():
+        if published is not None and metric in published:
+            theirs = published[metric].reindex(labels)
+            rows[heading, "published"] = [format_metric(metric, value) for value in theirs]
+        ours = [format(arm.estimate(metric), "" if intervals else "value") for arm in arms.values()]
+        rows[heading if published is None else (heading, "measured")] = ours
+
+    columns = pd.Index(labels).set_names([factor_words(factor) for factor in factors] or [None])
+    return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows)), columns=columns)

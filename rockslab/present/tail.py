@@ -1,0 +1,42 @@
+"""Latency by percentile, with room for the tail."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from rockslab.analyse.histogram import TAIL_SAMPLES
+from rockslab.analyse.runs import Runs
+from rockslab.present import theme
+from rockslab.present.labels import latency_words, series
+
+
+def tail(runs: Runs, latency: str | None = None, *, ax: Axes | None = None, **where: Any) -> Axes:
+    """A curve for each arm and operation, merged over blocks. It ends where samples thin out.
+
+    Percentile p lies at 1 / (1 - p) on a log axis. `latency` is "service", "response" or
+    "lateness"; by default, response time for paced groups and service time for the rest.
+    """
+    ax = ax or theme.panels()[0]
+    title, parts = series(runs.where(where), "p99_ns")
+    handles, farthest = [], 10.0
+    for number, part in enumerate(parts.values()):
+        histogram = part.histogram(latency)
+        reach = max(histogram.count / TAIL_SAMPLES, 2)
+        one_in = np.geomspace(2, reach, 200)
+        values = histogram.percentiles(100 * (1 - 1 / one_in))
+        handles += ax.plot(one_in, values, **theme.style(number) | {"marker": ""})
+        farthest = max(farthest, reach)
+
+    ax.set(xscale="log", yscale="log", xlabel="Percentile", xlim=(2, farthest * 1.2))
+    ax.set_ylabel(latency_words(latency).capitalize())
+    decades = math.floor(math.log10(farthest))
+    nines = range(1, decades + 1) if decades < 5 else range(2, decades + 1, 2)
+    ticks = {2: "50", **{10**n: f"{100 - 100 / 10**n:.{max(n - 2, 0)}f}" for n in nines}}
+    ax.set_xticks(list(ticks), ticks.values())
+    ax.xaxis.minorticks_off()
+    theme.show_units(ax.yaxis, "latency_ns")
+    if len(parts) > 1:
+        ax.legend(handles, map(theme.literal, parts), title=theme.literal(title))
+    return ax

@@ -1,0 +1,120 @@
+"""The one look of all figures: drawn at printed size, and readable in grey."""
+
+from typing import Any, Literal
+
+import matplotlib as mpl
+import matplotlib.pyplot as plt
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from rockslab.common.units import format_metric
+
+COLUMN_INCHES = 3.33
+PAGE_INCHES = 7.0
+
+# Okabe and Ito's colours, which people with any colour vision can tell apart.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*"]
+DASHES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]
+GREY = "#666666"
+
+RC: dict[str, Any] = {
+    "figure.figsize": (COLUMN_INCHES, 2.4),
+    "figure.dpi": 150,
+    "figure.constrained_layout.use": True,
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "axes.titlelocation": "left",
+    "axes.titleweight": "bold",
+    "axes.prop_cycle": mpl.cycler(color=COLOURS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e6e6e6",
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "legend.frameon": False,
+    "legend.fontsize": 7.5,
+    "legend.title_fontsize": 7.5,
+    "savefig.dpi": 300,
+    # Publishers often reject Type 3 fonts.
+    "pdf.fonttype": 42,
+    "ps.fonttype": 42,
+    "svg.hashsalt": "rockslab",
+}
+
+
+def use_theme() -> None:
+    """Sets matplotlib's defaults, so that users' own plots and `savefig` calls match ours.
+
+    Whatever the user has already changed stays.
+    """
+    ours = {name: value for name, value in RC.items() if _untouched(name)}
+    mpl.rcParams.update(ours)  # type: ignore[arg-type]
+
+
+def _untouched(name: Any) -> bool:
+    return bool(mpl.rcParams[name] == mpl.rcParamsDefault[name])
+
+
+def panels(
+    columns: int = 1, rows: int = 1, height: float = 2.4, sharey: bool | Literal["row"] = False
+) -> list[Axes]:
+    """The axes of a new figure: one column of a paper wide for one panel, else a page wide."""
+    size = (COLUMN_INCHES if columns == 1 else PAGE_INCHES, height * rows)
+    _, axes = plt.subplots(rows, columns, figsize=size, sharey=sharey, squeeze=False)
+    return list(axes.flat)
+
+
+def style(series: int) -> dict[str, Any]:
+    return {
+        "color": COLOURS[series % len(COLOURS)],
+        "marker": MARKERS[series % len(MARKERS)],
+        "linestyle": DASHES[series % len(DASHES)],
+    }
+
+
+def literal(text: object) -> str:
+    """Keeps matplotlib from reading a label as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def show_units(axis: Axis, metric: str) -> None:
+    """Ticks at round values, each with the metric's unit."""
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(metric, value)))
+    axis.set_minor_formatter(NullFormatter())
+    if axis.get_scale() == "log":
+        axis.set_major_locator(_RoundLogLocator())
+    elif metric.endswith(("_bytes", "bytes_per_s")):
+        axis.set_major_locator(_BytesLocator(nbins=5, steps=[1, 2, 5, 10]))
+
+
+def _tick(metric: str, value: float) -> str:
+    if value == 0:
+        return "0"
+    if metric.endswith(("ratio", "_amp")):
+        return f"{value:g}×"
+    return f"{value * 100:g}%" if metric.endswith("share") else format_metric(metric, value, True)
+
+
+class _RoundLogLocator(LogLocator):
+    """Powers of ten, with steps between them where the axis spans only a few."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        span = vmax / vmin if vmin > 0 else 1e9
+        if span < 4:
+            return MaxNLocator(nbins=5, steps=[1, 2, 5, 10]).tick_values(vmin, vmax)
+        return LogLocator(subs=[1, 2, 5] if span < 300 else [1], numticks=99).tick_values(
+            vmin, vmax
+        )
+
+
+class _BytesLocator(MaxNLocator):
+    """Round numbers of KiB, MiB or GiB."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        unit = 1024 ** ((int(max(vmax, 1)).bit_length() - 1) // 10)
+        return [tick * unit for tick in super().tick_values(vmin / unit, vmax / unit)]

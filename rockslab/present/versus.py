@@ -1,0 +1,61 @@
+"""Published against measured, claim by claim."""
+
+import textwrap
+from collections.abc import Iterable
+
+import matplotlib.pyplot as plt
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from rockslab.analyse.claims import Verdict
+from rockslab.common.errors import SpecError
+from rockslab.present import theme
+
+
+def versus(verdicts: Iterable[Verdict]) -> list[Axes]:
+    """A row for each measured claim: the published value in its accepted range, and ours.
+
+    Claims in the same unit share a panel. Ratios get a log axis.
+    """
+    by_unit: dict[str, list[Verdict]] = {}
+    for verdict in verdicts:
+        if verdict.estimate is not None:
+            by_unit.setdefault(verdict.claim.unit, []).append(verdict)
+    if not by_unit:
+        raise SpecError("No claim has been measured yet.")
+    rows = [len(part) for part in by_unit.values()]
+    size = (theme.PAGE_INCHES, 0.3 + 0.36 * sum(rows) + 0.3 * len(rows))
+    figure, grid = plt.subplots(len(rows), figsize=size, height_ratios=rows, squeeze=False)
+    axes = list(grid.flat)
+    for ax, (unit, part) in zip(axes, by_unit.items(), strict=True):
+        _draw(ax, unit, part)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
+    return axes
+
+
+def _draw(ax: Axes, unit: str, verdicts: list[Verdict]) -> None:
+    ys = range(len(verdicts))
+    claims = [verdict.claim for verdict in verdicts]
+    ours = [verdict.estimate for verdict in verdicts if verdict.estimate is not None]
+    lows, highs = zip(*(claim.band for claim in claims), strict=True)
+    blue = theme.COLOURS[0]
+
+    ax.hlines(ys, lows, highs, "#d9d9d9", linewidth=10, label="counts as the same")
+    published = [claim.published for claim in claims]
+    hollow = {"markerfacecolor": "white", "markersize": 6.5, "color": theme.GREY}
+    ax.plot(published, ys, "o", label="published", **hollow)  # type: ignore[arg-type]
+    ax.hlines(ys, [e.low for e in ours], [e.high for e in ours], blue)
+    ax.plot([e.value for e in ours], ys, "D", color=blue, label="measured, 95% interval")
+
+    if unit == "ratio" and min(lows) > 0:
+        ax.set_xscale("log")
+        ax.axvline(1, color=theme.GREY, linewidth=0.6, zorder=0.8)
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(nbins=4, steps=[1, 2, 2.5, 5, 10]))
+    theme.show_units(ax.xaxis, unit)
+    ax.set_yticks(ys, [theme.literal(textwrap.fill(claim.statement, 44)) for claim in claims])
+    ax.set_ylim(len(verdicts) - 0.5, -0.5)
+    words = ax.secondary_yaxis("right")
+    words.set_ticks(list(ys), [v.verdict + ("*" if v.unmet else "") for v in verdicts])
+    words.tick_params(length=0)
+    words.spines["right"].set_visible(False)
