@@ -21,7 +21,7 @@ class Claim(Spec):
     published: float
     unit: str = "ratio"
     """How its numbers print: "ratio", "share", or a metric's name such as "p99_ns"."""
-    tolerance: float = Field(0.25, gt=0)
+    tolerance: float = Field(default=0.25, gt=0)
     """Values within a factor of 1 + tolerance of the published one count as the same."""
     accept: tuple[float, float] | None = None
     """That range outright, for a claim such as "most" or "none"."""
@@ -58,7 +58,8 @@ class Claim(Spec):
         if least > 0:
             return "same direction"
         # A wide interval that only falls short of the published size may yet show the direction.
-        negligible = most <= self.tolerance * abs(self.no_effect)
+        effect = abs(self.published - self.no_effect)
+        negligible = most <= max(self.tolerance * abs(self.no_effect), effect / 4)
         return "contradicted" if ruled_out and negligible else "inconclusive"
 
     def unmet(self, estimate: Estimate) -> list[str]:

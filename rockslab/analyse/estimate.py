@@ -111,7 +111,9 @@ class Estimate:
         """`{estimate}` has the interval, `{estimate:value}` has not, and `.2f` works too."""
         if how not in ("", "value"):
             return format(self.value, how)
-        value, low, high = (format_metric(self.metric, x) for x in (self.value, self.low, self.high))
+        value, low, high = (
+            format_metric(self.metric, x) for x in (self.value, self.low, self.high)
+        )
         if how == "value" or not self.low < self.high:
             return value
         return f"{value} [{low}, {high}]"

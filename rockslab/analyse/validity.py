@@ -134,7 +134,8 @@ def _rate_missed(m: Measured) -> Evidence:
         return None
     same_group = [other.counts for other in m.trial.operations if other.group == m.group]
     made = sum(counts["operations"] + counts["errors"] for counts in same_group)
-    if made + threads >= 0.99 * rate * m.elapsed_s:
+    # A trial may end just as the group waits for a core, which is no lasting backlog.
+    if made + threads >= rate * min(0.99 * m.elapsed_s, m.elapsed_s - 0.05):
         return None
     achieved = made / m.elapsed_s
     return 1 - achieved / rate, f"{m.group} reached {achieved:,.0f}/s of {rate:,.0f}/s"

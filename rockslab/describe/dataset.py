@@ -13,13 +13,13 @@ class Dataset(Spec):
     """Keys numbered from 0, each with a value that derives from its number."""
 
     keys: Count
-    value_size: Size = Field(100, le=GIB)
-    key_size: Size = Field(16, ge=1, le=32 * KIB)
+    value_size: Size = Field(default=100, le=GIB)
+    key_size: Size = Field(default=16, ge=1, le=32 * KIB)
     key_format: Literal["decimal", "binary"] = "decimal"
     """Zero-padded digits, or db_bench's eight big-endian bytes padded with ASCII zeros."""
     key_prefix: str = ""
     """Text that starts every key, and counts toward `key_size`."""
-    compression_ratio: float = Field(0.5, gt=0, le=1)
+    compression_ratio: float = Field(default=0.5, gt=0, le=1)
     """About the share of its size that a value compresses to; 1 is incompressible."""
     shape: Literal["sorted", "layered", "grown", "empty"] = "sorted"
     """One sorted run; levels as in a steady state; whatever real random writes leave; no keys."""

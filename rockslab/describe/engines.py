@@ -1,7 +1,7 @@
 """The storage engines and their options."""
 
 import json
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -29,7 +29,7 @@ COMPRESSION_OPTIONS = {
 
 
 class Engine(Spec):
-    build: str | None = Field(None, pattern=r"^\w[\w.-]*$")
+    build: str | None = Field(default=None, pattern=r"^\w[\w.-]*$")
     """The name of another build of this engine; by default, the one that came with rockslab."""
 
     def options(self) -> Json:
@@ -58,6 +58,10 @@ class RocksDB(Engine):
 
     model_config = ConfigDict(extra="allow")
     kind: ClassVar[str] = "rocksdb"
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **options: Any) -> None: ...
 
     @model_validator(mode="after")
     def _check_values(self) -> Self:
@@ -104,7 +108,7 @@ class Null(Engine):
     """Each call spins for this long."""
     pause_s: Seconds = 0
     """Each thread sleeps for this long, once, in the call that follows `pause_after` others."""
-    pause_after: int = Field(0, ge=0)
+    pause_after: int = Field(default=0, ge=0)
 
     def options(self) -> Json:
         return {

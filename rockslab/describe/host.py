@@ -11,7 +11,7 @@ from rockslab.describe.spec import Size, Spec
 
 
 class Host(Spec):
-    memory: Size | None = Field(None, ge=32 * MIB)
+    memory: Size | None = Field(default=None, ge=32 * MIB)
     """A cap on the trial's memory, page cache included."""
     page_cache: Literal["warm", "cold"] | None = None
     """Whether the dataset starts in the page cache. By default it does, unless memory is capped."""

@@ -33,7 +33,7 @@ class Zipfian(Keys):
 
     kind: ClassVar[str] = "zipfian"
 
-    skew: float = Field(0.99, gt=0, le=10)
+    skew: float = Field(default=0.99, gt=0, le=10)
     scatter: bool = True
     """Spread the popular keys over the whole range, in place of making them the first ones."""
 
@@ -43,7 +43,7 @@ class Latest(Keys):
 
     kind: ClassVar[str] = "latest"
 
-    skew: float = Field(0.99, gt=0, le=10)
+    skew: float = Field(default=0.99, gt=0, le=10)
 
 
 class Hotspot(Keys):
@@ -51,7 +51,7 @@ class Hotspot(Keys):
 
     kind: ClassVar[str] = "hotspot"
 
-    hot_keys: float = Field(0.2, gt=0, le=1)
+    hot_keys: float = Field(default=0.2, gt=0, le=1)
     hot_operations: Share = 0.8
 
 

@@ -1,6 +1,6 @@
 """Thread groups, and the operations that they make."""
 
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import ConfigDict, Field, InstanceOf, model_validator
 
@@ -14,14 +14,14 @@ MOST_KEYS_PER_CALL = 1_000_000
 class Group(Spec):
     """Threads that do the same thing. Each group is measured and reported apart."""
 
-    threads: int = Field(1, ge=1, le=4096)
-    rate: float | None = Field(None, ge=0.001, le=1e9)
+    threads: int = Field(default=1, ge=1, le=4096)
+    rate: float | None = Field(default=None, ge=0.001, le=1e9)
     """Operations per second for the whole group, open-loop. By default, a closed loop."""
     count: Count | None = None
     """Stop after this many operations, over the whole group."""
     spin: bool | None = None
     """Whether a paced thread spins up to each start. By default, only if a core is spare."""
-    trace: int = Field(0, ge=0, le=1_000_000)
+    trace: int = Field(default=0, ge=0, le=1_000_000)
     """Keep the key and exact latency of each thread's first `trace` operations."""
 
     @property
@@ -36,7 +36,7 @@ class Operation(Group):
     writes: ClassVar[bool] = False
 
     keys: InstanceOf[Keys] = Uniform()
-    weight: float = Field(1, ge=0)
+    weight: float = Field(default=1, ge=0)
     """How often a `Mix` picks this operation, relative to its others."""
 
     @model_validator(mode="after")
@@ -65,7 +65,7 @@ class Get(Operation):
 class MultiGet(Get):
     kind: ClassVar[str] = "multi_get"
 
-    size: int = Field(16, ge=1, le=MOST_KEYS_PER_CALL)
+    size: int = Field(default=16, ge=1, le=MOST_KEYS_PER_CALL)
 
 
 class Put(Operation):
@@ -79,7 +79,7 @@ class Batch(Operation):
     kind: ClassVar[str] = "batch"
     writes: ClassVar[bool] = True
 
-    size: int = Field(100, ge=1, le=MOST_KEYS_PER_CALL)
+    size: int = Field(default=100, ge=1, le=MOST_KEYS_PER_CALL)
 
 
 class Delete(Operation):
@@ -115,6 +115,10 @@ class Mix(Group):
     kind: ClassVar[str] = "mix"
 
     __pydantic_extra__: dict[str, InstanceOf[Operation]] = Field(init=False)
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **operations_and_fields: Any) -> None: ...
 
     @model_validator(mode="after")
     def _check_operations(self) -> Self:

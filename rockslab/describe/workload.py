@@ -1,7 +1,7 @@
 """What runs against the database, and for how long."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import ConfigDict, Field, InstanceOf, field_validator, model_validator
 
@@ -25,16 +25,20 @@ class Workload(Spec):
 
     __pydantic_extra__: dict[str, InstanceOf[Group]] = Field(init=False)
 
-    seconds: Seconds | None = Field(None, gt=0)
+    seconds: Seconds | None = Field(default=None, gt=0)
     warmup: Seconds | None = None
     """Untimed seconds first. By default a fifth of `seconds` or, for short trials, up to half.
     A counted workload has none by default, since a warm-up's writes would change the load."""
     before: tuple[InstanceOf[Group], ...] = ()
     """Counted groups that run one after another, untimed, before the warm-up."""
-    interval: Seconds | None = Field(None, ge=0.01)
+    interval: Seconds | None = Field(default=None, ge=0.01)
     """The timeline's step in seconds. By default 0.1, or more for a long trial."""
     drain: bool = True
     """After writes, wait for compaction and record sizes and amplification again."""
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **groups_and_fields: Any) -> None: ...
 
     @field_validator("before", mode="before")
     @classmethod

@@ -58,7 +58,9 @@ class Study:
         for size in given.keys() - scales[scale].keys() if scales[scale] else []:
             raise unknown("size", size, scales[scale])
         values = scales[scale] | given
-        self.size = Sizes({n: parse_size(v) if n.endswith("_bytes") else v for n, v in values.items()})
+        self.size = Sizes(
+            {n: parse_size(v) if n.endswith("_bytes") else v for n, v in values.items()}
+        )
         if scale == "smoke":
             say("**This is a smoke run: it tests the notebook, and is too short to trust.**")
 

@@ -21,7 +21,7 @@ class Cgroup:
 
 def own_cgroup(controller: str, proc: Path = Path("/proc/self")) -> Cgroup | None:
     """The group that governs `controller` for us: version 1 if it is bound there, else 2."""
-    paths = {}
+    paths: dict[str, Path] = {}
     for line in (proc / "cgroup").read_text().splitlines():
         _, controllers, path = line.split(":", 2)
         paths |= dict.fromkeys(controllers.split(","), Path(path))

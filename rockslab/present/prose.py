@@ -33,7 +33,7 @@ def note(text: str) -> dict[str, str]:
 
 
 def change(ratio: Estimate) -> str:
-    """What a ratio says of its subject: "rises to 2.10× [1.90×, 2.32×]", and so on."""
+    """What a ratio says of its subject: "rises 2.10× [1.90×, 2.32×]", and so on."""
     if not ratio.differs_from(1):
-        return f"does not measurably change ({ratio})"
-    return f"{'rises' if ratio.value > 1 else 'falls'} to {ratio}"
+        return f"shows no clear change, at {ratio}"
+    return f"{'rises' if ratio.value > 1 else 'falls to'} {ratio}"

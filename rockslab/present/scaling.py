@@ -44,11 +44,8 @@ def scaling(
         (handles[label or "measured"],) = ax.plot(xs, [e.value for e in estimates], **style)
         _draw_spread(ax, xs, estimates, style["color"])
     if len(theirs):
-        (handles["published"],) = ax.plot(
-            [place[level] for level in theirs.index],
-            theirs.to_numpy(),
-            **{"color": theme.GREY, "marker": "o", "markerfacecolor": "white", "linestyle": ":"},
-        )
+        xs = [place[level] for level in theirs.index]
+        (handles["published"],) = ax.plot(xs, theirs.to_numpy(), linestyle=":", **theme.PUBLISHED)
 
     if name.endswith("_ns") if log is None else log:
         ax.set_yscale("log")
@@ -80,7 +77,10 @@ def bars(
     for number, part in enumerate(parts.values()):
         arms = {level: arm.estimate(name) for (level,), arm in part.split(x).items()}
         ys = [levels.index(level) + (number - (len(parts) - 1) / 2) * thickness for level in arms]
-        look = {"color": theme.style(number)["color"], "hatch": ["", "////", "....", "xxx"][number % 4]}
+        look = {
+            "color": theme.style(number)["color"],
+            "hatch": ["", "////", "....", "xxx"][number % 4],
+        }
         values = [estimate.value for estimate in arms.values()]
         handles.append(ax.barh(ys, values, thickness, edgecolor="white", alpha=0.8, **look))
         _draw_spread(ax, ys, list(arms.values()), "black", lying=True)
@@ -117,7 +117,11 @@ def _x_axis(ax: Axes, levels: list[Any]) -> dict[Any, float]:
 
 
 def _draw_spread(
-    ax: Axes, places: Sequence[float], estimates: Sequence[Estimate], colour: str, lying: bool = False
+    ax: Axes,
+    places: Sequence[float],
+    estimates: Sequence[Estimate],
+    colour: str,
+    lying: bool = False,
 ) -> None:
     """Each interval as a line, and each trial as a dot."""
     lines = ax.hlines if lying else ax.vlines

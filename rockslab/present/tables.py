@@ -36,5 +36,5 @@ def table(
         ours = [format(arm.estimate(metric), "" if intervals else "value") for arm in arms.values()]
         rows[heading if published is None else (heading, "measured")] = ours
 
-    columns = pd.Index(labels).set_names([factor_words(factor) for factor in factors] or [None])
+    columns = pd.Index(labels).set_names([factor_words(factor) for factor in factors] or [""])
     return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows)), columns=columns)

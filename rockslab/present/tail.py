@@ -26,13 +26,13 @@ def tail(runs: Runs, latency: str | None = None, *, ax: Axes | None = None, **wh
         reach = max(histogram.count / TAIL_SAMPLES, 2)
         one_in = np.geomspace(2, reach, 200)
         values = histogram.percentiles(100 * (1 - 1 / one_in))
-        handles += ax.plot(one_in, values, **theme.style(number) | {"marker": ""})
+        handles += ax.plot(one_in, values, **theme.style(number, marked=False))
         farthest = max(farthest, reach)
 
     ax.set(xscale="log", yscale="log", xlabel="Percentile", xlim=(2, farthest * 1.2))
     ax.set_ylabel(latency_words(latency).capitalize())
     decades = math.floor(math.log10(farthest))
-    nines = range(1, decades + 1) if decades < 5 else range(2, decades + 1, 2)
+    nines = range(1, decades + 1) if decades < 6 else range(2, decades + 1, 2)
     ticks = {2: "50", **{10**n: f"{100 - 100 / 10**n:.{max(n - 2, 0)}f}" for n in nines}}
     ax.set_xticks(list(ticks), ticks.values())
     ax.xaxis.minorticks_off()

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
+from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
@@ -18,6 +19,7 @@ COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*"]
 DASHES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]
 GREY = "#666666"
+PUBLISHED: dict[str, Any] = {"color": GREY, "marker": "o", "markerfacecolor": "white"}
 
 RC: dict[str, Any] = {
     "figure.figsize": (COLUMN_INCHES, 2.4),
@@ -27,7 +29,7 @@ RC: dict[str, Any] = {
     "axes.titlesize": 8.5,
     "axes.titlelocation": "left",
     "axes.titleweight": "bold",
-    "axes.prop_cycle": mpl.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -69,10 +71,10 @@ def panels(
     return list(axes.flat)
 
 
-def style(series: int) -> dict[str, Any]:
+def style(series: int, marked: bool = True) -> dict[str, Any]:
     return {
         "color": COLOURS[series % len(COLOURS)],
-        "marker": MARKERS[series % len(MARKERS)],
+        "marker": MARKERS[series % len(MARKERS)] if marked else "",
         "linestyle": DASHES[series % len(DASHES)],
     }
 

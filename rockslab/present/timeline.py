@@ -51,7 +51,7 @@ def _draw_operations(trial: Trial, rate: Axes, latency: Axes) -> None:
     for number, measured in enumerate(trial.operations):
         intervals = measured.intervals()
         middles = intervals["time_s"] + step_s / 2
-        style = theme.style(number) | {"marker": ""}
+        style = theme.style(number, marked=False)
         name = theme.literal(measured.name)
         rate.plot(middles, intervals["ops_per_s"], **style)
         latency.plot(middles, intervals["max_ns"], **style, linewidth=0.6, alpha=0.6)
@@ -88,9 +88,8 @@ def _draw_spans(spans: pd.DataFrame, work: Axes, shaded: list[Axes]) -> None:
     work.set_yticks(range(len(lanes)), lanes)
     work.set_ylim(len(lanes) - 0.5, -0.5)
     for ax in shaded:
-        whole_height = {"transform": ax.get_xaxis_transform(), "linewidth": 0}
-        limits = ax.get_ylim()
-        ax.broken_barh(_bars(stalls), (0, 1), color=STALL_COLOUR, alpha=0.12, **whole_height)
+        low, high = limits = ax.get_ylim()
+        ax.broken_barh(_bars(stalls), (low, high - low), facecolor=STALL_COLOUR, alpha=0.12)
         ax.set_ylim(limits)
 
 

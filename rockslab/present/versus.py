@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from rockslab.analyse.claims import Verdict
-from rockslab.common.errors import SpecError
+from rockslab.common.errors import NotMeasuredError
 from rockslab.present import theme
 
 
@@ -22,7 +22,7 @@ def versus(verdicts: Iterable[Verdict]) -> list[Axes]:
         if verdict.estimate is not None:
             by_unit.setdefault(verdict.claim.unit, []).append(verdict)
     if not by_unit:
-        raise SpecError("No claim has been measured yet.")
+        raise NotMeasuredError("No claim has been measured yet.")
     rows = [len(part) for part in by_unit.values()]
     size = (theme.PAGE_INCHES, 0.3 + 0.36 * sum(rows) + 0.3 * len(rows))
     figure, grid = plt.subplots(len(rows), figsize=size, height_ratios=rows, squeeze=False)
@@ -42,8 +42,7 @@ def _draw(ax: Axes, unit: str, verdicts: list[Verdict]) -> None:
 
     ax.hlines(ys, lows, highs, "#d9d9d9", linewidth=10, label="counts as the same")
     published = [claim.published for claim in claims]
-    hollow = {"markerfacecolor": "white", "markersize": 6.5, "color": theme.GREY}
-    ax.plot(published, ys, "o", label="published", **hollow)  # type: ignore[arg-type]
+    ax.plot(published, ys, linestyle="", markersize=6.5, label="published", **theme.PUBLISHED)
     ax.hlines(ys, [e.low for e in ours], [e.high for e in ours], blue)
     ax.plot([e.value for e in ours], ys, "D", color=blue, label="measured, 95% interval")
 

@@ -26,24 +26,27 @@ uint64_t proc_number(const char* file, const std::string& label) {
 
 double seconds(timeval time) { return time.tv_sec + time.tv_usec / 1e6; }
 
-// Adds the time that all processes, and the hypervisor, took on the cores that we may use.
+// Adds the time for which the cores that we may use were busy with any process, or were taken by
+// the hypervisor. Busy time is what is left after idle time, which the kernel measures exactly. Its
+// own figure for it is sampled at the timer's tick, and a paced thread can beat against that.
 void add_machine_times(Json& usage) {
   cpu_set_t ours;
   sched_getaffinity(0, sizeof ours, &ours);
-  unsigned long busy = 0, stolen = 0;
+  unsigned long not_busy = 0, stolen = 0;
   std::ifstream stat("/proc/stat");
   for (std::string line; std::getline(stat, line);) {
     if (line.starts_with("cpu ")) continue;  // the sum over all cores
-    unsigned long core, user, nice, system, steal;
-    const int fields = std::sscanf(line.c_str(), "cpu%lu %lu %lu %lu %*u %*u %*u %*u %lu", &core,
-                                   &user, &nice, &system, &steal);
-    if (fields == 5 && CPU_ISSET(core, &ours)) {
-      busy += user + nice + system;
+    unsigned long core, idle, iowait, steal;
+    const int fields = std::sscanf(line.c_str(), "cpu%lu %*u %*u %*u %lu %lu %*u %*u %lu", &core,
+                                   &idle, &iowait, &steal);
+    if (fields == 4 && CPU_ISSET(core, &ours)) {
+      not_busy += idle + iowait + steal;
       stolen += steal;
     }
   }
   const double ticks_per_s = sysconf(_SC_CLK_TCK);
-  usage["machine_cpu_s"] = busy / ticks_per_s;
+  const double core_s = usage.at("wall_s").get<double>() * CPU_COUNT(&ours);
+  usage["machine_cpu_s"] = core_s - not_busy / ticks_per_s;
   usage["steal_s"] = stolen / ticks_per_s;
 }
 

@@ -1,0 +1,1 @@
+"""`make bench`: rockslab's own speed, beside its peers. docs/performance.md has the results."""

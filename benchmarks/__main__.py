@@ -1,0 +1,45 @@
+"""Runs the benchmarks named on the command line, or all: `make bench ONLY="runner datasets"`."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import agreement, datasets, interfaces, runner
+from benchmarks.peers import MissingPeerError
+from rockslab.common import settings
+from rockslab.common.errors import unknown
+from rockslab.measure.machine import describe_machine
+from rockslab.measure.scratch import work_folder
+
+BENCHMARKS = {
+    "runner": runner.run,
+    "agreement": agreement.run,
+    "datasets": datasets.run,
+    "interfaces": interfaces.run,
+}
+
+
+def main(names: list[str]) -> int:
+    for name in set(names) - BENCHMARKS.keys():
+        sys.exit(str(unknown("benchmark", name, BENCHMARKS)))
+    scratch = settings.scratch_folder()
+    machine = describe_machine(scratch)
+    print("{cpu}, {cores} cores, {memory_gib} GiB, Linux {kernel}, {filesystem}".format(**machine))
+
+    skipped = 0
+    for name in names or BENCHMARKS:
+        print(f"\n{name}", flush=True)
+        with work_folder(scratch) as work:
+            folder = Path(tempfile.mkdtemp(dir=work))
+            os.environ["ROCKSLAB_SCRATCH"] = str(folder)
+            os.environ["ROCKSLAB_RESULTS"] = str(folder / "results")
+            try:
+                BENCHMARKS[name](folder)
+            except MissingPeerError as error:
+                print(f"  skipped: {error}")
+                skipped += 1
+    return 1 if skipped else 0
+
+
+sys.exit(main(sys.argv[1:]))
