@@ -15,7 +15,7 @@ reproduce: env
 	$(BIN)/rockslab run all --scale $(SCALE)
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --basetemp=build/tests  # on a disk: cold trials cannot run in a /tmp in RAM
 
 lint: env
 	$(BIN)/ruff check

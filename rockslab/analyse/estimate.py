@@ -50,8 +50,8 @@ class Estimate:
         else:
             value, low, high = _t_interval(values)
             low = 0 if low < 0 and not signed and (values >= 0).all() else low
-        if len(values) > 1 and (values == values[0]).all():
-            value = low = high = values[0]  # exact, where logs would round
+        if (values == values[0]).all():  # keep it exact, where logs would round
+            value, low, high = np.where(np.isnan([value, low, high]), math.nan, values[0])
         return cls(metric, float(value), float(low), float(high), samples, trials)
 
     def differs_from(self, value: float) -> bool:

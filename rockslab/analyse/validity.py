@@ -59,7 +59,9 @@ def _each(test: Callable[[Measured], Evidence]) -> Callable[[Trial], Evidence]:
 
 def _unexpected_misses(m: Measured) -> Evidence:
     workload = m.trial.spec["workload"]
-    kinds = [o.spec["kind"] for o in m.trial.operations] + [g["kind"] for g in workload["before"]]
+    groups = [*workload["before"], *workload["groups"].values()]
+    in_mixes = [part for group in groups for part in group.values() if isinstance(part, dict)]
+    kinds = {spec["kind"] for spec in groups + in_mixes}
     reads = m.counts["hits"] + m.counts["misses"]
     share = divide(m.counts["misses"] - m.counts["intended_misses"], reads)
     meant = "delete" in kinds or m.trial.spec["engine"]["kind"] == "null"

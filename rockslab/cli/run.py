@@ -27,6 +27,9 @@ def run_notebooks(target: str, parameters: list[tuple[str, str]], dry_run: bool)
     for path, values in jobs:
         try:
             (_print_plan if dry_run else _run_one)(path, values)
+        except KeyboardInterrupt:
+            print("Interrupted. Finished trials are kept: run it again.", file=sys.stderr)
+            sys.exit(130)
         except RockslabError as error:
             if len(jobs) == 1:
                 raise

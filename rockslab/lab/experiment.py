@@ -41,6 +41,12 @@ def _parse(content: dict[str, Any]) -> Experiment:
             section != "source" and not all(isinstance(e, dict) for e in entries.values())
         ):
             raise SpecError(f"{section} must be written as tables, such as [{section}.NAME].")
+    for name, columns in content.get("published", {}).items():
+        lengths = {len(column) if isinstance(column, list) else 0 for column in columns.values()}
+        if len(lengths) != 1 or 0 in lengths:
+            raise SpecError(
+                f"published table {name!r}: its columns must be lists of equal lengths."
+            )
     claims = {}
     for name, fields in content.get("claims", {}).items():
         try:

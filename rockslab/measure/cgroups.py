@@ -23,8 +23,8 @@ def own_cgroup(controller: str, proc: Path = Path("/proc/self")) -> Cgroup | Non
     """The group that governs `controller` for us: version 1 if it is bound there, else 2."""
     paths: dict[str, Path] = {}
     for line in (proc / "cgroup").read_text().splitlines():
-        _, controllers, path = line.split(":", 2)
-        paths |= dict.fromkeys(controllers.split(","), Path(path))
+        _, controllers, name = line.split(":", 2)
+        paths |= dict.fromkeys(controllers.split(","), Path(name))
     version, path = (1, paths[controller]) if controller in paths else (2, paths.get("", Path()))
 
     for line in (proc / "mountinfo").read_text().splitlines():

@@ -1,6 +1,7 @@
 // Seeded randomness that is the same on every platform and needs no memory per key.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -39,31 +40,36 @@ class Random {
   uint64_t state_;
 };
 
-// A seeded shuffle of 0 .. size-1: a Feistel network, reapplied until it lands in range.
+// A seeded shuffle of 0 .. size-1. It scrambles the smallest number of bits that holds the size,
+// by steps that can each be undone, and repeats until the result lies in range.
 class Permutation {
  public:
   Permutation(uint64_t size, uint64_t seed)
-      : size_(size), seed_(mix(seed)), half_bits_((std::bit_width(size - 1) + 1) / 2) {}
+      : size_(size), mask_(std::bit_ceil(size) - 1), shift_(std::bit_width(mask_) / 2 + 1) {
+    Random random(seed);
+    for (Round& round : rounds_) round = {random.next() | 1, random.next()};
+  }
 
   uint64_t operator()(uint64_t index) const {
-    const uint64_t mask = (uint64_t{1} << half_bits_) - 1;
     do {
-      uint64_t left = index >> half_bits_;
-      uint64_t right = index & mask;
-      for (uint64_t round = 1; round <= 4; ++round) {
-        const uint64_t mixed = left ^ (mix(right + seed_ + round * kGoldenGamma) & mask);
-        left = right;
-        right = mixed;
+      for (const auto [odd_factor, offset] : rounds_) {
+        index = (index * odd_factor + offset) & mask_;
+        index ^= index >> shift_;
       }
-      index = left << half_bits_ | right;
     } while (index >= size_);
     return index;
   }
 
  private:
+  struct Round {
+    uint64_t odd_factor;
+    uint64_t offset;
+  };
+
   uint64_t size_;
-  uint64_t seed_;
-  unsigned half_bits_;
+  uint64_t mask_;
+  unsigned shift_;
+  Round rounds_[4];
 };
 
 // Exact Zipf ranks 0 .. size-1, with P(rank) proportional to (rank + 1)^-skew, for any skew above
@@ -72,37 +78,38 @@ class Permutation {
 class Zipf {
  public:
   Zipf(uint64_t size, double skew)
-      : size_(static_cast<double>(size)),
+      : size_(size),
         skew_(skew),
+        power_(std::abs(1 - skew) < 1e-6 ? 0 : 1 - skew),
         low_(area(1.5) - 1),
-        high_(area(size_ + 0.5)) {}
+        high_(area(size + 0.5)),
+        surely_inside_(2 - inverse_area(area(2.5) - std::pow(2, -skew))) {}
 
   uint64_t operator()(Random& random) const {
     while (true) {
       const double drawn = low_ + random.unit() * (high_ - low_);
       const double x = inverse_area(drawn);
-      const double k = std::fmin(std::fmax(std::round(x), 1), size_);
-      // The upper half of a bar always lies under a falling curve, which saves the exact test.
-      if (x >= k || drawn >= area(k + 0.5) - std::pow(k, -skew_)) {
-        return static_cast<uint64_t>(k) - 1;
-      }
+      const int64_t k = std::clamp<int64_t>(x + 0.5, 1, size_);
+      if (k - x <= surely_inside_ || drawn >= area(k + 0.5) - std::pow(k, -skew_)) return k - 1;
     }
   }
 
  private:
   // The integral of t^-skew from 1 to x.
   double area(double x) const {
-    return skew_ == 1 ? std::log(x) : std::expm1((1 - skew_) * std::log(x)) / (1 - skew_);
+    return power_ == 0 ? std::log(x) : (std::pow(x, power_) - 1) / power_;
   }
 
   double inverse_area(double a) const {
-    return std::exp(skew_ == 1 ? a : std::log1p((1 - skew_) * a) / (1 - skew_));
+    return power_ == 0 ? std::exp(a) : std::pow(1 + power_ * a, 1 / power_);
   }
 
-  double size_;
+  int64_t size_;
   double skew_;
+  double power_;  // 1 - skew, or zero where dividing by it would lose precision
   double low_;
   double high_;
+  double surely_inside_;  // every bar reaches at least this far below its integer
 };
 
 }  // namespace rockslab

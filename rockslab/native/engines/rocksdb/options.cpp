@@ -4,7 +4,7 @@
 #include <rocksdb/convenience.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/statistics.h>
-#if __has_include(<rocksdb/advanced_cache.h>)
+#if ROCKSDB_AT_LEAST(8, 0)
 #include <rocksdb/advanced_cache.h>
 #endif
 
@@ -196,6 +196,15 @@ Settings parse_settings(const Json& asked) {
   const auto perf = take<std::string>(left, "perf_context", "off");
   if (!kPerfLevels.contains(perf)) refuse("perf_context", perf, "expected off, count or time");
   settings.perf_level = kPerfLevels.at(perf);
+
+  // Setting the table's options as one string must not smuggle a dead one in.
+  if (const auto nested = left.find("block_based_table_factory"); nested != left.end()) {
+    BlockBasedTableOptions spare;
+    const Json inner = as_object(as_text(*nested));
+    for (const auto& [name, value] : inner.items()) {
+      try_set(spare, set_table, name, value, defaults.at("table"));
+    }
+  }
 
   Json for_table = Json::object();
   for (const auto& [name, value] : left.items()) {

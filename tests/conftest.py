@@ -1,0 +1,35 @@
+import os
+
+import hypothesis
+import matplotlib
+import matplotlib.pyplot as plt
+import pytest
+
+matplotlib.use("agg")
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_folders(tmp_path_factory):
+    """Tests share one dataset cache, and never touch the user's."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("ROCKSLAB_")]:
+            patch.delenv(name)
+        patch.setenv("ROCKSLAB_SCRATCH", str(tmp_path_factory.mktemp("scratch")))
+        patch.setenv("ROCKSLAB_RESULTS", str(tmp_path_factory.mktemp("results")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def results(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROCKSLAB_RESULTS", str(tmp_path / "results"))
+    yield tmp_path / "results"
+    plt.close("all")
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """A scratch folder of the test's own."""
+    monkeypatch.setenv("ROCKSLAB_SCRATCH", str(tmp_path / "scratch"))
+    return tmp_path / "scratch/rockslab-scratch"
