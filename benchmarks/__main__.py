@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import agreement, datasets, interfaces, runner
+from benchmarks import agreement, datasets, interfaces, runner, write_path
 from benchmarks.peers import MissingPeerError
 from rockslab.common import settings
 from rockslab.common.errors import unknown
@@ -15,6 +15,7 @@ from rockslab.measure.scratch import work_folder
 BENCHMARKS = {
     "runner": runner.run,
     "agreement": agreement.run,
+    "write_path": write_path.run,
     "datasets": datasets.run,
     "interfaces": interfaces.run,
 }

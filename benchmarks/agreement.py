@@ -61,7 +61,10 @@ def run(folder: Path) -> None:
 
     flags["benchmarks"] = "readseq,readwhilewriting"
     flags["benchmark_write_rate_limit"] = WRITE_RATE * dataset.entry_bytes
+    # db_bench releases its writes every 100 ms. An evenly paced writer is another workload: it
+    # wakes for each put, which takes CPU time from the readers.
+    writer = rl.Put(rate=WRITE_RATE, burst=WRITE_RATE // 10)
     for threads in (1, 4):
-        both = read.replace(main=rl.Get(threads=threads), writer=rl.Put(rate=WRITE_RATE))
+        both = read.replace(main=rl.Get(threads=threads), writer=writer)
         name = f"readwhilewriting, threads={threads}"
         compare(name, ours(dataset, both), theirs(dataset, threads=threads, **flags))

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import rockslab as rl
@@ -29,11 +30,16 @@ class MissingPeerError(Exception):
     pass
 
 
-def db_bench(folder: Path, **flags: object) -> list[float]:
+def db_bench(folder: Path, wrapper: Sequence[str] = (), **flags: object) -> list[float]:
     """The operations per second of each benchmark that reports them."""
     if not shutil.which("db_bench"):
         raise MissingPeerError("needs db_bench (Debian: apt-get install rocksdb-tools)")
-    command = ["db_bench", f"--db={folder}", *(f"--{name}={x}" for name, x in flags.items())]
+    command = [
+        *wrapper,
+        "db_bench",
+        f"--db={folder}",
+        *(f"--{name}={x}" for name, x in flags.items()),
+    ]
     with machine_lock():
         output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     if any(found != asked for found, asked in re.findall(r"\((\d+) of (\d+) found", output)):

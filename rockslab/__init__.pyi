@@ -33,9 +33,13 @@ from .describe.operations import MultiGet as MultiGet
 from .describe.operations import Put as Put
 from .describe.operations import ReadModifyWrite as ReadModifyWrite
 from .describe.operations import Scan as Scan
+from .describe.ordering import SerialPut as SerialPut
+from .describe.ordering import SnapshotCheck as SnapshotCheck
+from .describe.ordering import VersionedBatch as VersionedBatch
 from .describe.workload import Workload as Workload
 from .lab.study import Study as Study
 from .lab.sweep import sweep as sweep
 from .present.prose import change as change
 from .present.prose import say as say
 from .present.tables import table as table
+from .present.tables import totals as totals

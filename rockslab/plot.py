@@ -1,11 +1,21 @@
 """`rockslab.plot`: each function takes results, and returns matplotlib axes."""
 
-from rockslab.present.scaling import bars, scaling
+from rockslab.present.scaling import bars, scaling, stacked
 from rockslab.present.tail import tail
-from rockslab.present.theme import panels, use_theme
+from rockslab.present.theme import one_legend, panels, use_theme
 from rockslab.present.timeline import timeline
-from rockslab.present.versus import versus
+from rockslab.present.versus import ratios, versus
 
-__all__ = ["bars", "panels", "scaling", "tail", "timeline", "versus"]
+__all__ = [
+    "bars",
+    "one_legend",
+    "panels",
+    "ratios",
+    "scaling",
+    "stacked",
+    "tail",
+    "timeline",
+    "versus",
+]
 
 use_theme()

@@ -62,13 +62,13 @@ def alive(processes):
 
 
 def measuring_runner(pid):
-    """The runner below this process, once it has started its worker threads."""
+    """The runner below this process, once it has opened its database's WAL."""
     for process in descendants(pid):
         try:
-            files = " ".join(file.path for file in process.open_files())
-            if process.name() == "rockslab-runner" and "/work/" in files and ".log" in files:
+            files = [str(link.readlink()) for link in Path(f"/proc/{process.pid}/fd").iterdir()]
+            if process.name() == "rockslab-runner" and any(f.endswith(".log") for f in files):
                 return process
-        except psutil.Error:
+        except (psutil.Error, OSError):
             pass
     return None
 

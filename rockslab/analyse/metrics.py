@@ -9,6 +9,7 @@ from rockslab.analyse.trial import LATENCIES, Measured, Trial
 from rockslab.common.errors import SpecError, unknown
 
 COUNTS = ["operations", "keys", "hits", "misses", "errors", "verified"]
+VIOLATIONS = ["torn_batches", "changed_snapshots", "unseen_own_writes"]
 STALL_CAUSES = ["memtables", "l0_files", "pending_compaction"]
 
 # p50_ns, p999_ns (99.9), p99.99_ns, mean_ns, max_ns; after service_, response_ or lateness_.
@@ -20,7 +21,7 @@ def divide(numerator: float, denominator: float) -> float:
 
 
 def _count(name: str) -> Callable[[Measured], float]:
-    return lambda m: m.counts[name]
+    return lambda m: m.counts.get(name, 0)
 
 
 def _rate(*names: str) -> Callable[[Measured], float]:
@@ -33,7 +34,7 @@ OF_OPERATION: dict[str, Callable[[Measured], float]] = {
     "bytes_per_s": _rate("read_bytes", "written_bytes"),
     "hit_share": lambda m: divide(m.counts["hits"], m.counts["hits"] + m.counts["misses"]),
     "busy_ns": lambda m: m.histogram("service").mean_ns * m.histogram("service").count,
-    **{name: _count(name) for name in COUNTS},
+    **{name: _count(name) for name in COUNTS + VIOLATIONS},
 }
 
 
@@ -80,6 +81,10 @@ def _read_per_key_bytes(trial: Trial) -> float:
     return divide(trial.summary["usage"]["device_read_bytes"], reads)
 
 
+def _crash(name: str) -> Callable[[Trial], float]:
+    return lambda t: t.summary.get("crash", {}).get(name, math.nan)
+
+
 _cpu_s = _usage("user_s", "system_s")
 
 OF_TRIAL: dict[str, Callable[[Trial], float]] = {
@@ -99,6 +104,12 @@ OF_TRIAL: dict[str, Callable[[Trial], float]] = {
     "l0_files": lambda t: t.summary["gauges"]["end"].get("l0_files", math.nan),
     "largest_level": lambda t: float(t.levels()["bytes"].idxmax()) if len(t.levels()) else math.nan,
     "largest_level_bytes": lambda t: t.levels()["bytes"].max(),
+    "acknowledged": _crash("acknowledged"),
+    "lost": _crash("lost"),
+    "lost_share": lambda t: divide(_crash("lost")(t), _crash("acknowledged")(t)),
+    "checksum_per_kib_ns": lambda t: t.summary.get("speeds", {}).get(
+        "checksum_per_kib_ns", math.nan
+    ),
     "flushes": lambda t: (t.spans["event"] == "flush").sum(),
     "compactions": lambda t: (t.spans["event"] == "compaction").sum(),
     "stall_s": _stall_s(None),

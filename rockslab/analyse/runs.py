@@ -126,6 +126,12 @@ class Runs:
             runs._require_one(["group", "operation"], metric)
         return Estimate.of(name, samples, tuple(runs.trials))
 
+    def total(self, metric: str, /, **where: Any) -> float:
+        """A count summed over the trials, such as "lost" or "readers.torn_batches"."""
+        runs, name = self.where(where).for_metric(metric)
+        rows = runs.rows if metrics.is_of_operation(name) else [t.operations[0] for t in runs]
+        return sum(metrics.value_of(row, name) for row in rows)
+
     def histogram(self, latency: str | None = None, /, **where: Any) -> Histogram:
         """One operation's latencies in one arm, merged over the blocks."""
         runs = self.where(where)

@@ -16,6 +16,7 @@ from rockslab.measure.datasets import DatasetCache
 from rockslab.measure.engines import engine_facts
 from rockslab.measure.lock import is_measuring
 from rockslab.measure.memory_cap import DIRECT_IO, cap_method
+from rockslab.measure.placement import ram_filesystem
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ def _memory() -> Iterator[Item]:
         yield Item("memory cap", "not available", advice)
     else:
         yield Item("memory cap", f"by {cap_method()}")
+    yield Item("RAM files", f"on {ram_filesystem()}")
 
 
 def _storage() -> Iterator[Item]:

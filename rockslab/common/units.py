@@ -61,7 +61,7 @@ def format_count(count: float, trim: bool = False) -> str:
 
 def format_duration(seconds: float) -> str:
     """A wait, as roughly as a person needs it."""
-    if seconds < 100:
+    if seconds < 180:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 

@@ -15,8 +15,9 @@ class Dataset(Spec):
     keys: Count
     value_size: Size = Field(default=100, le=GIB)
     key_size: Size = Field(default=16, ge=1, le=32 * KIB)
-    key_format: Literal["decimal", "binary"] = "decimal"
-    """Zero-padded digits, or db_bench's eight big-endian bytes padded with ASCII zeros."""
+    key_format: Literal["decimal", "binary", "little_endian"] = "decimal"
+    """Zero-padded digits, or db_bench's eight big-endian bytes padded with ASCII zeros.
+    Little-endian keys do not sort as their numbers do."""
     key_prefix: str = ""
     """Text that starts every key, and counts toward `key_size`."""
     compression_ratio: float = Field(default=0.5, gt=0, le=1)
@@ -30,13 +31,15 @@ class Dataset(Spec):
     def _check(self) -> Self:
         if self.writes and self.shape != "grown":
             raise SpecError("writes= needs shape='grown'")
+        if self.key_format == "little_endian" and self.shape in ("sorted", "layered"):
+            raise SpecError("little_endian keys are not in order; use shape='grown' or 'empty'")
         self.check_room(self.keys)
         return self
 
     def check_room(self, keys: int) -> None:
         """Raise unless the key format can tell this many keys apart."""
         prefix = len(self.key_prefix.encode())
-        needed = prefix + (8 if self.key_format == "binary" else len(str(keys - 1)))
+        needed = prefix + (len(str(keys - 1)) if self.key_format == "decimal" else 8)
         if self.key_size < needed:
             raise SpecError(
                 f"{keys:,} {self.key_format} keys need key_size={needed} or more, "

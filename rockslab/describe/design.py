@@ -69,7 +69,7 @@ def design(base: Setup, vary: Vary, repeats: int, seed: int) -> Design:
         raise SpecError(f"seed={seed!r}: expected a whole number.")
     if not isinstance(vary, Mapping):
         raise SpecError('vary= takes a dict, such as {"readers.threads": [1, 4]}.')
-    factors = {factor: _levels(base, factor, levels) for factor, levels in vary.items()}
+    factors = {factor: _levels(factor, levels) for factor, levels in vary.items()}
     trials = repeats * math.prod(map(len, factors.values()))
     if trials > MOST_TRIALS:
         raise SpecError(f"This sweep has {trials:,} trials; the limit is {MOST_TRIALS:,}.")
@@ -86,7 +86,7 @@ def design(base: Setup, vary: Vary, repeats: int, seed: int) -> Design:
     return Design(arms, repeats, seed)
 
 
-def _levels(base: Setup, factor: str, levels: Any) -> list[tuple[Label, Json]]:
+def _levels(factor: str, levels: Any) -> list[tuple[Label, Json]]:
     """Each level of a factor, as its label and the changes that it makes."""
     if isinstance(levels, str) or not isinstance(levels, Iterable):
         raise SpecError(f"vary[{factor!r}] must be a list of values, such as [{levels!r}].")
@@ -95,7 +95,8 @@ def _levels(base: Setup, factor: str, levels: Any) -> list[tuple[Label, Json]]:
     pairs = levels.items() if isinstance(levels, Mapping) else ((value, value) for value in levels)
     found = []
     for label, value in itertools.islice(pairs, MOST_TRIALS + 1):
-        several = isinstance(value, Mapping) and not base.has_path(factor)
+        # Only an engine's option can have a dict as its value, and its path has a dot.
+        several = isinstance(value, Mapping) and "." not in factor
         found.append((_label(label), dict(value) if several else {factor: value}))
     if not found:
         raise SpecError(f"vary[{factor!r}] has no values.")

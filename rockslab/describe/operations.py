@@ -17,12 +17,20 @@ class Group(Spec):
     threads: int = Field(default=1, ge=1, le=4096)
     rate: float | None = Field(default=None, ge=0.001, le=1e9)
     """Operations per second for the whole group, open-loop. By default, a closed loop."""
+    burst: Count = 1
+    """With a rate, this many operations fall due together, as under db_bench's write limit."""
     count: Count | None = None
     """Stop after this many operations, over the whole group."""
     spin: bool | None = None
     """Whether a paced thread spins up to each start. By default, only if a core is spare."""
     trace: int = Field(default=0, ge=0, le=1_000_000)
     """Keep the key and exact latency of each thread's first `trace` operations."""
+
+    @model_validator(mode="after")
+    def _check_burst(self) -> Self:
+        if self.burst > 1 and self.rate is None:
+            raise SpecError("burst= needs a rate=")
+        return self
 
     @property
     def operations(self) -> dict[str, "Operation"]:
@@ -34,6 +42,7 @@ class Operation(Group):
 
     reads: ClassVar[bool] = False
     writes: ClassVar[bool] = False
+    mixes: ClassVar[bool] = True
 
     keys: InstanceOf[Keys] = Uniform()
     weight: float = Field(default=1, ge=0)
@@ -125,6 +134,8 @@ class Mix(Group):
         if not any(operation.weight for operation in self.operations.values()):
             raise SpecError("name at least one operation with a weight, as in Mix(reads=Get())")
         for name, operation in self.operations.items():
+            if not operation.mixes:
+                raise SpecError(f"{type(operation).__name__} must be a group of its own")
             for argument in operation.model_fields_set & Group.model_fields.keys():
                 raise SpecError(f"{argument}= belongs to the Mix, not to its operation {name!r}")
         return self

@@ -37,26 +37,23 @@ class Setup(Spec):
         """How many key numbers the trial may touch."""
         keys = [operation.keys for operation in self.workload.operations()]
         appended = MOST_APPENDED_KEYS if any(isinstance(k, Append) for k in keys) else 0
-        return max(self.dataset.keys + appended, *(k.count or 0 for k in keys))
+        rows = [batch.threads * batch.size for batch in self.workload.versioned_batches]
+        return max(self.dataset.keys + appended, *rows, *(k.count or 0 for k in keys))
 
     @property
     def keeps_its_keys(self) -> bool:
         """Whether the database holds exactly the dataset's keys from start to end."""
         deletes = any(isinstance(operation, Delete) for operation in self.workload.operations())
-        return self.dataset.complete and not deletes and self.key_range == self.dataset.keys
-
-    def _starts(self) -> list[str]:
-        return [*Setup.model_fields, *self.workload.groups, *Workload.model_fields]
-
-    def has_path(self, path: str) -> bool:
-        return path.partition(".")[0] in self._starts()
+        adds = self.key_range > self.dataset.keys or self.workload.versioned_batches
+        return self.dataset.complete and not deletes and not adds
 
     def with_changes(self, changes: Mapping[str, Any]) -> Self:
         """Like `replace`, but "workload." may be left off a path."""
+        starts = [*Setup.model_fields, *self.workload.groups, *Workload.model_fields]
         full = {}
         for path, value in changes.items():
             head = path.partition(".")[0]
-            if not self.has_path(path):
-                raise unknown("part to vary", head, self._starts())
+            if head not in starts:
+                raise unknown("part to vary", head, starts)
             full[path if head in Setup.model_fields else f"workload.{path}"] = value
         return self.replace(full)

@@ -7,7 +7,9 @@ from pydantic import ConfigDict, Field, InstanceOf, field_validator, model_valid
 
 from rockslab.common.errors import SpecError, unknown
 from rockslab.common.files import Json
+from rockslab.describe.keys import Append
 from rockslab.describe.operations import Group, Operation
+from rockslab.describe.ordering import SnapshotCheck, VersionedBatch
 from rockslab.describe.spec import Seconds, Spec
 
 MOST_INTERVALS = 100_000
@@ -35,6 +37,9 @@ class Workload(Spec):
     """The timeline's step in seconds. By default 0.1, or more for a long trial."""
     drain: bool = True
     """After writes, wait for compaction and record sizes and amplification again."""
+    crash_within: Seconds | None = Field(default=None, gt=0)
+    """After the timed part, run on and kill the process at a random moment within these seconds.
+    Then reopen the database, and count the acknowledged writes that are `lost`."""
 
     if TYPE_CHECKING:
 
@@ -58,6 +63,29 @@ class Workload(Spec):
         if (self.seconds or 0) / self.interval_s > MOST_INTERVALS:
             raise SpecError(f"more than {MOST_INTERVALS:,} intervals; lengthen interval=")
         return self
+
+    @model_validator(mode="after")
+    def _check_crash(self) -> Self:
+        groups = self.groups.values()
+        writes = [op for group in groups for op in group.operations.values() if op.writes]
+        if self.crash_within and not (writes and all(isinstance(w.keys, Append) for w in writes)):
+            raise SpecError(
+                "crash_within= needs writers, all with keys=Append(): a lost overwrite cannot be "
+                "told from the value before it"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _check_rows(self) -> Self:
+        checks = any(isinstance(operation, SnapshotCheck) for operation in self.operations())
+        writers = len(self.versioned_batches)
+        if writers > 1 or (checks and not writers):
+            raise SpecError("the guarantee checker needs exactly one VersionedBatch group")
+        return self
+
+    @property
+    def versioned_batches(self) -> list[VersionedBatch]:
+        return [group for group in self.operations() if isinstance(group, VersionedBatch)]
 
     @classmethod
     def _unknown_argument(cls, name: str, value: object) -> SpecError:

@@ -43,7 +43,7 @@ def sweep(
     """Measure every combination of the levels in `vary`, `repeats` times each.
 
     `vary` maps a path, such as "engine.bloom_bits" or "readers.threads", to its values. A dict of
-    values labels them. Under a name that is no path, each label maps to several changes at once:
+    values labels them. Under a name without a dot, a label may map to several changes at once:
     `{"mode": {"safe": {"engine.sync": True}, "fast": {"engine.disable_wal": True}}}`.
 
     Trials are stored in `folder` as they finish, and a sweep that is run again measures only what

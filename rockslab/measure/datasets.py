@@ -15,6 +15,7 @@ from rockslab.describe.operations import Batch
 from rockslab.describe.setup import Setup
 from rockslab.describe.workload import Workload
 from rockslab.measure.engines import engine_facts
+from rockslab.measure.placement import Placement
 from rockslab.measure.request import ingest_request, trial_request
 from rockslab.measure.runner import Tick, run_runner
 from rockslab.measure.scratch import work_folder
@@ -109,4 +110,4 @@ def _build_request(engine: Engine, dataset: Dataset, path: Path) -> Json:
     size = max(size for size in range(1, most + 1) if writes % size == 0)
     load = Workload(loader=Batch(size=size, count=writes // size, keys=order), interval=1)
     setup = Setup(engine=engine.for_loading(), dataset=dataset, workload=load)
-    return {**trial_request(setup, seed=0, path=path), "census": False}
+    return {**trial_request(setup, seed=0, place=Placement(path)), "census": False}

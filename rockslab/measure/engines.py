@@ -23,8 +23,11 @@ class EngineFacts:
     features: Json = field(default_factory=dict)
     stores: bool = True
     compresses: bool = False
+    compacts: bool = True
     can_ingest: bool = False
     can_layer: bool = False
+    can_snapshot: bool = False
+    can_notify: bool = False
     immutable_suffixes: list[str] = field(default_factory=list)
     """Files that the engine never changes, so that clones may share them."""
     cache_bytes: int = 0

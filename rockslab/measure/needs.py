@@ -12,6 +12,8 @@ from rockslab.describe.setup import Setup
 from rockslab.measure.datasets import DatasetCache, dataset_key, is_ingested
 from rockslab.measure.engines import engine_facts
 from rockslab.measure.machine import available_memory_bytes, cores
+from rockslab.measure.placement import SPARE_SHARE, ram_filesystem
+from rockslab.measure.scratch import SHARED_MEMORY
 
 # Rough speeds of a small cloud machine. The progress bar corrects them as trials finish.
 OVERHEAD_S = 0.2
@@ -39,7 +41,9 @@ def needs(trials: Sequence[Setup], cache: DatasetCache) -> Needs:
     setups = list({id(setup): setup for setup in trials}.values())
     unbuilt = unbuilt_datasets(setups, cache)
     seconds = sum(map(build_seconds, unbuilt)) + sum(map(trial_seconds, trials))
-    disk = sum(map(dataset_bytes, unbuilt)) + max(map(growth_bytes, setups), default=0)
+    disk = sum(map(dataset_bytes, unbuilt)) + max(
+        (written_bytes(s, "disk") for s in setups), default=0
+    )
     memory = max(map(_capped_memory_bytes, setups), default=0)
 
     lacking = []
@@ -54,6 +58,16 @@ def needs(trials: Sequence[Setup], cache: DatasetCache) -> Needs:
     if memory > (available := available_memory_bytes()):
         lacking.append(
             f"{format_bytes(memory)} of memory, and {format_bytes(available)} is available"
+        )
+    files = max(map(ram_file_bytes, setups), default=0)
+    if (
+        files
+        and ram_filesystem() == "tmpfs"
+        and files > (room := shutil.disk_usage(SHARED_MEMORY).free)
+    ):
+        lacking.append(
+            f"{format_bytes(files)} in {SHARED_MEMORY}, and {format_bytes(room)} is free "
+            "(in Docker, raise --shm-size)"
         )
     return Needs(seconds, disk, memory, lacking)
 
@@ -80,26 +94,35 @@ def build_seconds(setup: Setup) -> float:
 
 def trial_seconds(setup: Setup) -> float:
     before = sum(_calls(setup, group, 0) / _speed(setup, group) for group in setup.workload.before)
-    return OVERHEAD_S + before + setup.workload.warmup_s + _timed_seconds(setup)
+    return OVERHEAD_S + before + _running_seconds(setup)
 
 
 def dataset_bytes(setup: Setup) -> float:
     return setup.dataset.keys * _stored_entry_bytes(setup) * SPACE_FACTOR[setup.dataset.shape]
 
 
-def growth_bytes(setup: Setup) -> float:
-    """The disk that a trial takes beside its dataset, whose files it shares until it compacts."""
-    facts = engine_facts(setup.engine)
+def written_bytes(setup: Setup, place: str) -> float:
+    """The most that a trial's new files take at one time, on "disk" or in "ram"."""
+    facts, host = engine_facts(setup.engine), setup.host
     if not facts.stores:
         return 0
     keys = written_keys(setup)
     logs = min(keys * setup.dataset.entry_bytes, facts.write_buffer_bytes)
-    return logs + 2 * min(keys, setup.key_range) * _stored_entry_bytes(setup)
+    # Compaction drops overwritten keys, but holds its input and output at once.
+    stored = 2 * min(keys, setup.key_range) if facts.compacts else keys
+    tables = stored * _stored_entry_bytes(setup)
+    return logs * (host.wal_place == place and facts.durability != "none") + tables * (
+        host.data == place
+    )
+
+
+def ram_file_bytes(setup: Setup) -> float:
+    copied = setup.host.data == "ram" and engine_facts(setup.engine).stores
+    return written_bytes(setup, "ram") + (dataset_bytes(setup) if copied else 0)
 
 
 def written_keys(setup: Setup) -> float:
-    workload = setup.workload
-    seconds = workload.warmup_s + _timed_seconds(setup)
+    workload, seconds = setup.workload, _running_seconds(setup)
     return sum(
         _calls(setup, group, seconds) * _keys_per_call(group, writes_only=True)
         for group in [*workload.before, *workload.groups.values()]
@@ -123,10 +146,12 @@ def memory_bytes(setup: Setup) -> float:
 
 def _capped_memory_bytes(setup: Setup) -> float:
     needed, cap = memory_bytes(setup), setup.host.memory
+    if setup.host.uses_ram:
+        needed = (needed + ram_file_bytes(setup)) / SPARE_SHARE
     if cap and needed > cap:
         raise SpecError(
-            f"The engine's cache and write buffers, with the runner, need {format_bytes(needed)}, "
-            f"which is more than the memory cap of {format_bytes(cap)}. "
+            f"The engine's cache and buffers, and any files in RAM, need "
+            f"{format_bytes(needed)}, which is more than the memory cap of {format_bytes(cap)}. "
             "Shrink them, or raise the cap."
         )
     return cap or needed
@@ -138,11 +163,13 @@ def _stored_entry_bytes(setup: Setup) -> float:
     return dataset.key_size + dataset.value_size * ratio
 
 
-def _timed_seconds(setup: Setup) -> float:
+def _running_seconds(setup: Setup) -> float:
+    """From the warm-up to the last write."""
     workload = setup.workload
     counted = [g.count / _speed(setup, g) for g in workload.groups.values() if g.count]
     ends = [max(counted, default=None), workload.seconds]
-    return min(end for end in ends if end is not None)
+    timed = min(end for end in ends if end is not None)
+    return workload.warmup_s + timed + (workload.crash_within or 0)
 
 
 def _calls(setup: Setup, group: Group, seconds: float) -> float:

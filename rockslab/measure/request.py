@@ -2,14 +2,17 @@
 
 from pathlib import Path
 
+from rockslab.common.errors import SpecError
 from rockslab.common.files import Json
 from rockslab.describe.dataset import Dataset
 from rockslab.describe.engines import Engine
-from rockslab.describe.operations import Group, Mix
+from rockslab.describe.operations import Mix, Operation
+from rockslab.describe.ordering import SerialPut, SnapshotCheck
 from rockslab.describe.setup import Setup
 from rockslab.describe.workload import Workload
 from rockslab.measure.engines import engine_config, engine_facts
 from rockslab.measure.machine import cores
+from rockslab.measure.placement import Placement
 
 
 def ingest_request(engine: Engine, dataset: Dataset, path: Path) -> Json:
@@ -21,53 +24,72 @@ def ingest_request(engine: Engine, dataset: Dataset, path: Path) -> Json:
     }
 
 
-def trial_request(setup: Setup, seed: int, path: Path, wal_path: Path | None = None) -> Json:
+def check_supported(setup: Setup) -> None:
+    """Raises if the workload needs something that the engine lacks under these options."""
+    facts = engine_facts(setup.engine)
+    for operation in setup.workload.operations():
+        if isinstance(operation, SerialPut) and operation.release == "wal" and not facts.can_notify:
+            raise SpecError(
+                f"SerialPut(release='wal') needs a callback from the WAL, which {setup.engine} "
+                "does not give. RocksDB does from 9.4, without disable_wal or transactions."
+            )
+        if isinstance(operation, SnapshotCheck) and not facts.can_snapshot:
+            raise SpecError(f"SnapshotCheck needs snapshots, which {setup.engine} does not have.")
+
+
+def trial_request(setup: Setup, seed: int, place: Placement) -> Json:
     dataset, workload = setup.dataset, setup.workload
-    drain = workload.drain and workload.writes
+    # A drain would flush just what a crash might lose.
+    drain = workload.drain and workload.writes and not workload.crash_within
+    in_ram = {"folders": list(map(str, place.ram_folders)), "limit_bytes": place.ram_limit_bytes}
     return {
-        "task": "trial",
-        **engine_config(setup.engine, path, wal_path),
+        "task": "crash" if workload.crash_within else "trial",
+        **engine_config(setup.engine, place.path, place.wal_path),
         "dataset": {**dataset.plain(), "highest_index": setup.key_range - 1},
         "first_new_index": dataset.keys,
         "seed": seed,
         "verify": engine_facts(setup.engine).stores,
-        "before": [_workload(Workload(untimed=group), dataset) for group in workload.before],
-        "workload": _workload(workload, dataset),
+        "before": [_phase(Workload(untimed=group), setup, place) for group in workload.before],
+        "workload": _phase(workload, setup, place),
         "drain": drain,
         # Space amplification needs the live bytes. They are counted only if they are not known.
         "census": drain and not setup.keeps_its_keys,
+        "crash_within_s": workload.crash_within,
+        "ram": in_ram if place.ram_folders else None,
     }
 
 
-def _workload(workload: Workload, dataset: Dataset) -> Json:
+def _phase(workload: Workload, setup: Setup, place: Placement) -> Json:
     # One core is left for the engine's own threads and the kernel.
     spare_core = sum(group.threads for group in workload.groups.values()) < cores()
-    return {
-        "seconds": workload.seconds,
-        "warmup_s": workload.warmup_s,
-        "interval_s": workload.interval_s,
-        "groups": [
-            _group(name, group, dataset, spare_core) for name, group in workload.groups.items()
-        ],
-    }
-
-
-def _group(name: str, group: Group, dataset: Dataset, spare_core: bool) -> Json:
-    operations = [
+    groups = [
         {
-            **operation.plain(),
-            "name": label,
-            "weight": operation.weight if isinstance(group, Mix) else 1,
-            "keys": {**operation.keys.plain(), "count": operation.keys.count or dataset.keys},
+            "name": name,
+            "threads": group.threads,
+            "rate": group.rate,
+            "burst": group.burst,
+            "count": group.count,
+            "trace": group.trace,
+            "spin": group.rate is not None and (spare_core if group.spin is None else group.spin),
+            "operations": [
+                _operation(operation, setup)
+                | {"name": label, "weight": operation.weight if isinstance(group, Mix) else 1}
+                | {"log_path": f"{place.wal_path or place.path}/group{number}-thread"}
+                for label, operation in group.operations.items()
+            ],
         }
-        for label, operation in group.operations.items()
+        for number, (name, group) in enumerate(workload.groups.items())
     ]
-    return {
-        "name": name,
-        "threads": group.threads,
-        "rate": group.rate,
-        "count": group.count,
-        "trace": group.trace,
-        "spin": group.rate is not None and (spare_core if group.spin is None else group.spin),
-        "operations": operations,
-    }
+    times = {"warmup_s": workload.warmup_s, "interval_s": workload.interval_s}
+    return {"seconds": workload.seconds, **times, "groups": groups}
+
+
+def _operation(operation: Operation, setup: Setup) -> Json:
+    request = operation.plain()
+    request["keys"]["count"] = operation.keys.count or setup.dataset.keys
+    if isinstance(operation, SerialPut):
+        request["log_direct"] = setup.host.wal_place == "disk"
+    if isinstance(operation, SnapshotCheck):
+        (writers,) = setup.workload.versioned_batches
+        request |= {"rows": writers.threads, "size": writers.size}
+    return request

@@ -11,22 +11,39 @@ from pathlib import Path
 from rockslab.common.files import claim_folder, is_ours
 from rockslab.measure.janitor import afterwards
 
+SHARED_MEMORY = Path("/dev/shm")
+
 
 @contextmanager
 def work_folder(scratch: Path) -> Iterator[Path]:
     """An empty folder, which is removed afterwards however the block ends."""
     parent = claim_folder(scratch) / "work"
     parent.mkdir(exist_ok=True)
-    folder = Path(tempfile.mkdtemp(dir=parent))
+    with _temporary(parent) as folder:
+        yield folder
+
+
+@contextmanager
+def shared_memory_folder() -> Iterator[Path]:
+    """The same in RAM."""
+    with _temporary(SHARED_MEMORY) as folder:
+        yield claim_folder(folder)
+
+
+@contextmanager
+def _temporary(parent: Path) -> Iterator[Path]:
+    folder = Path(tempfile.mkdtemp(prefix="rockslab-", dir=parent))
     with _in_use(folder), afterwards("rm", "-rf", "--", folder):
         yield folder
 
 
 def remove_abandoned_work(scratch: Path) -> None:
     """What a power cut, or the death of a run together with its janitor, left behind."""
-    for folder in scratch.glob("work/*") if is_ours(scratch) else []:
+    on_disk = scratch.glob("work/*") if is_ours(scratch) else []
+    for folder in [*on_disk, *SHARED_MEMORY.glob("rockslab-*")]:
         with suppress(OSError), _in_use(folder):
-            shutil.rmtree(folder)
+            if folder.parent != SHARED_MEMORY or is_ours(folder):
+                shutil.rmtree(folder)
 
 
 @contextmanager

@@ -11,7 +11,8 @@ from rockslab.measure import page_cache
 from rockslab.measure.datasets import DatasetCache
 from rockslab.measure.engines import engine_facts, native_build
 from rockslab.measure.memory_cap import DIRECT_IO, cap_method, capped
-from rockslab.measure.request import trial_request
+from rockslab.measure.placement import placed, ram_filesystem
+from rockslab.measure.request import check_supported, trial_request
 from rockslab.measure.runner import RunnerKilledError, Tick, run_runner
 from rockslab.measure.scratch import work_folder
 
@@ -25,12 +26,15 @@ class Outcome:
 
 def conditions(setup: Setup) -> Json:
     """How this machine and build will run the setup. Results are kept apart by these."""
+    check_supported(setup)
     facts = engine_facts(setup.engine)
+    volatile = setup.host.wal_place == "ram" and facts.durability != "none"
     return {
         "engine_version": facts.version,
         "engine_features": facts.features,
         "native_build": native_build(setup.engine),
-        "durability": facts.durability,
+        "durability": facts.durability + (" in RAM" if volatile else ""),
+        "ram": ram_filesystem() if setup.host.uses_ram else None,
         "memory_cap": cap_method() if setup.host.memory else None,
     }
 
@@ -39,18 +43,21 @@ def run_trial(setup: Setup, seed: int, cache: DatasetCache, tick: Tick = lambda:
     """The dataset must be in the cache, and the caller must hold the machine lock."""
     started = datetime.now(UTC).isoformat(timespec="seconds")
     how, host = conditions(setup), setup.host
-    with work_folder(cache.scratch) as work, capped(host.memory) as wrapper:
-        path = work / "db"
+    with (
+        work_folder(cache.scratch) as work,
+        capped(host.memory) as cap,
+        placed(host, path := work / "db") as place,
+    ):
         cache.clone(setup.engine, setup.dataset, path)
         if host.cold:
             page_cache.evict(path)
         how["page_cache"] = "warm" if not host.cold and page_cache.preload(path) else "cold"
-        if how["memory_cap"] == DIRECT_IO:
+        if how["memory_cap"] == DIRECT_IO and host.cold:
             setup = setup.replace(engine=setup.engine.with_direct_io())
         try:
-            answer = run_runner(trial_request(setup, seed, path), wrapper, tick)
+            answer = run_runner(trial_request(setup, seed, place), cap + place.wrapper, tick)
         except RunnerKilledError as error:
-            if not host.memory or not wrapper:
+            if not host.memory or not cap:
                 raise
             raise TrialError(
                 f"{error} Its memory cap was {format_bytes(host.memory)}: "

@@ -19,7 +19,7 @@
 extern "C" {
 #endif
 
-#define RL_INTERFACE_VERSION 1
+#define RL_INTERFACE_VERSION 2
 
 enum rl_status {
   RL_OK = 0,
@@ -75,9 +75,6 @@ int rl_interface_version(void);
  * them: see EngineFacts in rockslab/measure/engines.py. */
 int rl_describe(const char* config, char** text);
 
-/* Builds a database by the engine's bulk path. Called only if rl_describe said "can_ingest". */
-int rl_ingest(const char* config, const rl_source* source, char** text);
-
 int rl_open(const char* config, rl_event_sink on_event, rl_handle* db, char** text);
 
 /* Replies with a JSON object:
@@ -85,6 +82,7 @@ int rl_open(const char* config, rl_event_sink on_event, rl_handle* db, char** te
  *   "gauges"      numbers that are cheap to sample while timing, such as l0_files
  *   "statistics"  counters that only grow
  *   "levels"      {"0": {"files": n, "bytes": n}, ...}
+ *   "speeds"      what a primitive of this build costs, such as checksum_per_kib_ns
  *   "drain"       nothing, once buffered writes are in tables and no compaction is due */
 int rl_command(rl_handle db, const char* name, char** text);
 
@@ -107,6 +105,19 @@ int rl_multi_get(rl_handle session, const rl_bytes* keys, size_t count, rl_bytes
 int rl_write(rl_handle session, const rl_entry* entries, size_t count, char** text);
 
 int rl_scan(rl_handle session, rl_scan_request* scan, char** text);
+
+/* The rest are optional: each is called only if rl_describe's reply has the flag that it names. */
+
+/* "can_ingest": builds a database by the engine's bulk path. */
+int rl_ingest(const char* config, const rl_source* source, char** text);
+
+/* "can_snapshot": with `hold`, the session's reads see the database as it is now, until the next
+ * call without it. */
+int rl_snapshot(rl_handle session, int hold, char** text);
+
+/* "can_notify": as rl_write, and calls `logged` on any thread once the batch is in the log. */
+int rl_write_and_notify(rl_handle session, const rl_entry* entries, size_t count,
+                        void (*logged)(void* context), void* context, char** text);
 
 #pragma GCC visibility pop
 

@@ -50,7 +50,9 @@ def scaling(
     if name.endswith("_ns") if log is None else log:
         ax.set_yscale("log")
     else:
-        ax.set_ylim(0, ax.get_ylim()[1] * 1.05)
+        ax.update_datalim([(ax.dataLim.x0, 0)])
+        ax.autoscale(axis="y")  # again, in case the axis is shared with a panel already drawn
+        ax.set_ylim(bottom=0)
     theme.show_units(ax.yaxis, name)
     ax.set(xlabel=theme.literal(factor_words(x)), ylabel=theme.literal(metric_words(name)))
     if len(handles) > 1:
@@ -77,23 +79,36 @@ def bars(
     for number, part in enumerate(parts.values()):
         arms = {level: arm.estimate(name) for (level,), arm in part.split(x).items()}
         ys = [levels.index(level) + (number - (len(parts) - 1) / 2) * thickness for level in arms]
-        look = {
-            "color": theme.style(number)["color"],
-            "hatch": ["", "////", "....", "xxx"][number % 4],
-        }
         values = [estimate.value for estimate in arms.values()]
-        handles.append(ax.barh(ys, values, thickness, edgecolor="white", alpha=0.8, **look))
+        handles.append(ax.barh(ys, values, thickness, **theme.fill(number)))
         _draw_spread(ax, ys, list(arms.values()), "black", lying=True)
 
-    ax.set_yticks(range(len(levels)), map(theme.literal, levels))
-    ax.set(ylim=(len(levels) - 0.5, -0.5), xlabel=theme.literal(metric_words(name)))
-    ax.set_xlim(left=0)
-    ax.yaxis.grid(False)
-    ax.locator_params(axis="x", nbins=4)
-    theme.show_units(ax.xaxis, name)
+    _finish_bars(ax, levels, name)
     if len(parts) > 1:
         ax.legend(handles, map(theme.literal, parts), title=theme.literal(title))
     return ax
+
+
+def stacked(parts: pd.DataFrame, metric: str, *, ax: Axes | None = None) -> Axes:
+    """A bar for each row, made of its columns. `metric` names their unit, as "time_ns" does."""
+    ax = ax or theme.panels()[0]
+    ys, starts = range(len(parts)), parts.cumsum(axis="columns") - parts
+    handles = [
+        ax.barh(ys, parts[name], 0.7, starts[name], **theme.fill(number))
+        for number, name in enumerate(parts)
+    ]
+    _finish_bars(ax, list(parts.index), metric)
+    ax.legend(handles, map(theme.literal, parts))
+    return ax
+
+
+def _finish_bars(ax: Axes, names: list[Any], metric: str) -> None:
+    ax.set_yticks(range(len(names)), map(theme.literal, names))
+    ax.set(ylim=(len(names) - 0.5, -0.5), xlabel=theme.literal(metric_words(metric)))
+    ax.set_xlim(left=0)
+    ax.yaxis.grid(False)
+    ax.locator_params(axis="x", nbins=4)
+    theme.show_units(ax.xaxis, metric)
 
 
 def _x_factor(runs: Runs, x: str | None) -> str:

@@ -26,15 +26,30 @@ def table(
     headings = metrics if isinstance(metrics, Mapping) else {name: name for name in metrics}
     factors = [f for f in runs.factors if len(runs.levels(f)) > 1] or runs.factors
     arms = runs.split(*factors)
-    labels = [levels[0] if len(levels) == 1 else levels or "" for levels in arms]
+    columns = _arm_index(list(arms), factors)
 
     rows: dict[Any, list[str]] = {}
     for heading, metric in headings.items():
         if published is not None and metric in published:
-            theirs = published[metric].reindex(labels)
+            theirs = published[metric].reindex(list(columns))
             rows[heading, "published"] = [format_metric(metric, value) for value in theirs]
         ours = [format(arm.estimate(metric), "" if intervals else "value") for arm in arms.values()]
         rows[heading if published is None else (heading, "measured")] = ours
 
-    columns = pd.Index(labels).set_names([factor_words(factor) for factor in factors] or [""])
     return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows)), columns=columns)
+
+
+def totals(runs: Runs, counts: Mapping[str, str], **where: Any) -> pd.DataFrame:
+    """A row for each arm, with counts summed over its trials. The dict gives the headings."""
+    runs = runs.where(where)
+    arms = runs.split(*runs.factors)
+    rows = [
+        {heading: round(arm.total(name)) for heading, name in counts.items()}
+        for arm in arms.values()
+    ]
+    return pd.DataFrame(rows, index=_arm_index(list(arms), runs.factors))
+
+
+def _arm_index(arms: list[tuple[Any, ...]], factors: list[str]) -> "pd.Index[Any]":
+    labels = [levels[0] if len(levels) == 1 else levels or "" for levels in arms]
+    return pd.Index(labels).set_names([factor_words(factor) for factor in factors] or [""])

@@ -1,5 +1,6 @@
 """The one look of all figures: drawn at printed size, and readable in grey."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import matplotlib as mpl
@@ -18,6 +19,7 @@ PAGE_INCHES = 7.0
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*"]
 DASHES = ["-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]
+HATCHES = ["", "////", "....", "xxx", "\\\\\\"]
 GREY = "#666666"
 PUBLISHED: dict[str, Any] = {"color": GREY, "marker": "o", "markerfacecolor": "white"}
 
@@ -34,6 +36,7 @@ RC: dict[str, Any] = {
     "axes.spines.right": False,
     "axes.grid": True,
     "axes.axisbelow": True,
+    "hatch.linewidth": 0.5,
     "grid.color": "#e6e6e6",
     "grid.linewidth": 0.5,
     "lines.linewidth": 1.2,
@@ -63,12 +66,28 @@ def _untouched(name: Any) -> bool:
 
 
 def panels(
-    columns: int = 1, rows: int = 1, height: float = 2.4, sharey: bool | Literal["row"] = False
+    columns: int = 1,
+    rows: int = 1,
+    height: float = 2.4,
+    wide: bool = False,
+    sharey: bool | Literal["row"] = False,
 ) -> list[Axes]:
-    """The axes of a new figure: one column of a paper wide for one panel, else a page wide."""
-    size = (COLUMN_INCHES if columns == 1 else PAGE_INCHES, height * rows)
+    """The axes of a new figure. One panel is a paper's column wide, unless `wide`; more, a page."""
+    size = (PAGE_INCHES if wide or columns > 1 else COLUMN_INCHES, height * rows)
     _, axes = plt.subplots(rows, columns, figsize=size, sharey=sharey, squeeze=False)
     return list(axes.flat)
+
+
+def one_legend(axes: Sequence[Axes]) -> None:
+    """Replace the panels' legends by one row above the figure, where it covers no data."""
+    entries: dict[str, Any] = {}
+    for legend in filter(None, (ax.get_legend() for ax in axes)):
+        texts = [text.get_text() for text in legend.get_texts()]
+        entries |= dict(zip(texts, legend.legend_handles, strict=True))
+        legend.remove()
+    figure = axes[0].get_figure(root=True)
+    assert figure is not None
+    figure.legend(entries.values(), entries, loc="outside upper right", ncols=len(entries))
 
 
 def style(series: int, marked: bool = True) -> dict[str, Any]:
@@ -77,6 +96,11 @@ def style(series: int, marked: bool = True) -> dict[str, Any]:
         "marker": MARKERS[series % len(MARKERS)] if marked else "",
         "linestyle": DASHES[series % len(DASHES)],
     }
+
+
+def fill(series: int) -> dict[str, Any]:
+    colour, hatch = COLOURS[series % len(COLOURS)], HATCHES[series % len(HATCHES)]
+    return {"facecolor": colour, "hatch": hatch, "edgecolor": "white", "alpha": 0.85}
 
 
 def literal(text: object) -> str:

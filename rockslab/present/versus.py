@@ -1,13 +1,15 @@
 """Published against measured, claim by claim."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import matplotlib.pyplot as plt
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from rockslab.analyse.claims import Verdict
+from rockslab.analyse.estimate import Estimate
 from rockslab.common.errors import NotMeasuredError
 from rockslab.present import theme
 
@@ -33,22 +35,55 @@ def versus(verdicts: Iterable[Verdict]) -> list[Axes]:
     return axes
 
 
+def ratios(
+    measured: Mapping[str, Estimate],
+    published: pd.DataFrame | None = None,
+    *,
+    ax: Axes | None = None,
+) -> Axes:
+    """A row for each named ratio, on a log axis. `published` has a column for each source."""
+    ax = ax or theme.panels(height=0.9 + 0.3 * len(measured))[0]
+    rows = list(measured)
+    sources = pd.DataFrame() if published is None else published.reindex(rows)
+    for number, (source, values) in enumerate(sources.items()):
+        look = dict(theme.PUBLISHED, marker=theme.MARKERS[number], markersize=6)
+        ax.plot(
+            values.to_numpy(), range(len(rows)), linestyle="", label=theme.literal(source), **look
+        )
+    _draw_measured(ax, list(measured.values()))
+    _ratio_axis(ax)
+    theme.show_units(ax.xaxis, "ratio")
+    ax.set_yticks(range(len(rows)), map(theme.literal, rows))
+    ax.set_ylim(len(rows) - 0.5, -0.5)
+    if published is not None:
+        ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderpad=0)
+    return ax
+
+
+def _draw_measured(ax: Axes, estimates: list[Estimate]) -> None:
+    ys, blue = range(len(estimates)), theme.COLOURS[0]
+    ax.hlines(ys, [e.low for e in estimates], [e.high for e in estimates], blue)
+    ax.plot([e.value for e in estimates], ys, "D", color=blue, label="measured, 95% interval")
+
+
+def _ratio_axis(ax: Axes) -> None:
+    ax.set_xscale("log")
+    ax.axvline(1, color=theme.GREY, linewidth=0.6, zorder=0.8)
+
+
 def _draw(ax: Axes, unit: str, verdicts: list[Verdict]) -> None:
     ys = range(len(verdicts))
     claims = [verdict.claim for verdict in verdicts]
     ours = [verdict.estimate for verdict in verdicts if verdict.estimate is not None]
     lows, highs = zip(*(claim.band for claim in claims), strict=True)
-    blue = theme.COLOURS[0]
 
     ax.hlines(ys, lows, highs, "#d9d9d9", linewidth=10, label="counts as the same")
     published = [claim.published for claim in claims]
     ax.plot(published, ys, linestyle="", markersize=6.5, label="published", **theme.PUBLISHED)
-    ax.hlines(ys, [e.low for e in ours], [e.high for e in ours], blue)
-    ax.plot([e.value for e in ours], ys, "D", color=blue, label="measured, 95% interval")
+    _draw_measured(ax, ours)
 
     if unit == "ratio" and min(lows) > 0:
-        ax.set_xscale("log")
-        ax.axvline(1, color=theme.GREY, linewidth=0.6, zorder=0.8)
+        _ratio_axis(ax)
     else:
         ax.xaxis.set_major_locator(MaxNLocator(nbins=4, steps=[1, 2, 2.5, 5, 10]))
     theme.show_units(ax.xaxis, unit)

@@ -128,8 +128,9 @@ disk, write = pathlib.Path({str(disk)!r}), SweepFolder.write
 def write_then_fill(*arguments):
     record = write(*arguments)
     space = os.statvfs(disk)
+    blocks = max(0, space.f_bavail - {50 if full == "scratch" else 0})
     with (disk / "filler").open("ab") as filler:
-        filler.write(bytes(max(0, space.f_bavail - {50 if full == "scratch" else 0}) * space.f_frsize))
+        filler.write(bytes(blocks * space.f_frsize))
     return record
 
 def sweep():

@@ -66,7 +66,7 @@ def test_a_damaged_record_is_named_and_then_replaced(results, suffix, capsys):
 def test_a_record_from_a_later_release_is_left_alone(results):
     path = sweep()[0].record.path
     path.write_text(json.dumps({"format": 99}))
-    with pytest.raises(rl.StoreError, match="format 99.*Upgrade"):
+    with pytest.raises(rl.StoreError, match=r"format 99.*Upgrade"):
         sweep()
     assert json.loads(path.read_text()) == {"format": 99}
 

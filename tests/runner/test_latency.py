@@ -68,6 +68,13 @@ def test_no_operation_starts_before_it_is_due():
     assert (trace["time_s"] >= slot / 2000 - 1e-9).all()
 
 
+def test_a_burst_falls_due_together():
+    runs = once(rl.Null(), g=rl.Get(rate=1000, burst=100, count=300, trace=300))
+    starts = runs[0].rows("trace")["time_s"].to_numpy().reshape(3, 100)
+    assert (starts >= [[0], [0.1], [0.2]]).all()
+    assert (starts[:, -1] - starts[:, 0]).min() < 0.099  # evenly paced, they could not be
+
+
 def test_the_clock_agrees_with_the_kernels():
     # The engine spins by the kernel's clock, so the shortest call takes just over the delay.
     trace = once(rl.Null(delay_s=0.001), g=rl.Get(count=200, trace=200))[0].rows("trace")

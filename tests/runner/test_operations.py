@@ -7,6 +7,7 @@ import rockslab as rl
 from rockslab.common import settings
 from rockslab.describe.setup import Setup
 from rockslab.measure.datasets import DatasetCache
+from rockslab.measure.placement import Placement
 from rockslab.measure.request import trial_request
 from rockslab.measure.runner import run_runner
 
@@ -83,7 +84,7 @@ def test_a_wrong_value_fails_the_trial(tmp_path):
         engine=rl.RocksDB(), dataset=other_values, workload=rl.Workload(g=rl.Get(count=1))
     )
     with pytest.raises(rl.TrialError, match="wrong value for key number"):
-        run_runner(trial_request(setup, 1, tmp_path / "db"))
+        run_runner(trial_request(setup, 1, Placement(tmp_path / "db")))
 
 
 def test_amplification_is_recorded_before_and_after_the_drain():

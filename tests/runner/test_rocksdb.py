@@ -77,7 +77,7 @@ def test_statistics_and_perf_context_cover_only_the_timed_part():
     assert value(runs, "rocksdb.number.keys.read") == 1000
     assert value(runs, "r.perf.bloom_sst_miss_count") == value(runs, "rocksdb.bloom.filter.useful")
     assert value(runs, "r.perf.bloom_sst_miss_count") > 990
-    with pytest.raises(rl.SpecError, match="Did you mean 'rocksdb.number.keys.read'"):
+    with pytest.raises(rl.SpecError, match=r"Did you mean 'rocksdb.number.keys.read'"):
         runs.estimate("rocksdb.number.key.read")
     with pytest.raises(rl.SpecError, match="statistics=True"):
         once(rl.RocksDB(), r=rl.Get(count=1)).estimate("rocksdb.number.keys.read")

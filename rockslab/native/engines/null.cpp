@@ -39,8 +39,6 @@ int rl_describe(const char*, char** text) {
   return reply(text, {{"version", "1"}, {"stores", false}, {"durability", "none"}});
 }
 
-int rl_ingest(const char*, const rl_source*, char**) { return RL_OK; }
-
 int rl_open(const char* config, rl_event_sink, rl_handle* db, char** text) {
   return guarded(text, [&] {
     const Json options = Json::parse(config).at("options");

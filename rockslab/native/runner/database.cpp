@@ -8,9 +8,9 @@ namespace rockslab {
 namespace {
 
 template <typename Function>
-void find_symbol(void* library, const char* name, Function& function) {
+void find_symbol(void* library, const char* name, Function& function, bool required = true) {
   function = reinterpret_cast<Function>(dlsym(library, name));
-  if (!function) fail(std::string("the engine library lacks ") + name);
+  if (required && !function) fail(std::string("the engine library lacks ") + name);
 }
 
 void stamp_event(const char* text) {
@@ -32,7 +32,6 @@ Engine::Engine(const std::string& library) {
     fail("the engine was built for another version of rockslab: build it again");
   }
   find_symbol(loaded, "rl_describe", describe_);
-  find_symbol(loaded, "rl_ingest", ingest_);
   find_symbol(loaded, "rl_open", open_);
   find_symbol(loaded, "rl_command", command_);
   find_symbol(loaded, "rl_close", close_);
@@ -43,6 +42,9 @@ Engine::Engine(const std::string& library) {
   find_symbol(loaded, "rl_multi_get", multi_get_);
   find_symbol(loaded, "rl_write", write_);
   find_symbol(loaded, "rl_scan", scan_);
+  find_symbol(loaded, "rl_ingest", ingest_, false);
+  find_symbol(loaded, "rl_snapshot", snapshot_, false);
+  find_symbol(loaded, "rl_write_and_notify", write_and_notify_, false);
 }
 
 Json Engine::describe(const Json& config) const { return ask(describe_, config.dump().c_str()); }

@@ -3,11 +3,14 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "engine.h"
 #include "output.h"
 
 namespace rockslab {
+
+inline std::string_view view(rl_bytes bytes) { return {bytes.data, bytes.size}; }
 
 // An engine's shared library. It stays loaded for the life of the process.
 class Engine {
@@ -54,6 +57,8 @@ class Engine {
   decltype(&rl_multi_get) multi_get_;
   decltype(&rl_write) write_;
   decltype(&rl_scan) scan_;
+  decltype(&rl_snapshot) snapshot_;
+  decltype(&rl_write_and_notify) write_and_notify_;
 };
 
 class Database {
@@ -96,6 +101,13 @@ class Session {
   int write(std::span<const rl_entry> entries) {
     return Engine::call(engine_.write_, handle_, entries.data(), entries.size());
   }
+
+  int write_and_notify(std::span<const rl_entry> entries, void (*logged)(void*), void* context) {
+    return Engine::call(engine_.write_and_notify_, handle_, entries.data(), entries.size(), logged,
+                        context);
+  }
+
+  void hold_snapshot(bool hold) { Engine::call(engine_.snapshot_, handle_, hold); }
 
   int scan(rl_scan_request& request) { return Engine::call(engine_.scan_, handle_, &request); }
 

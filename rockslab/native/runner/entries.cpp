@@ -5,7 +5,8 @@ namespace rockslab {
 Entries::Entries(const Json& dataset)
     : blank_key_(dataset.at("key_prefix").get<std::string>()),
       prefix_size_(blank_key_.size()),
-      binary_(dataset.at("key_format") == "binary"),
+      binary_(dataset.at("key_format") != "decimal"),
+      big_endian_(dataset.at("key_format") == "binary"),
       digits_(std::to_string(dataset.at("highest_index").get<uint64_t>()).size()),
       value_size_(dataset.at("value_size")),
       piece_size_(std::clamp<size_t>(value_size_, 1, 100)),

@@ -20,11 +20,11 @@ class Entries {
   // Fills a buffer of key_size() bytes with what all keys share. Call before write_key().
   void blank_key(char* buffer) const { std::memcpy(buffer, blank_key_.data(), key_size()); }
 
-  // Keys sort as their indexes do, in both formats.
+  // Keys sort as their indexes do, unless they are little-endian.
   rl_bytes write_key(uint64_t index, char* buffer) const {
     if (binary_) {
-      const uint64_t big_endian = __builtin_bswap64(index);
-      std::memcpy(buffer + prefix_size_, &big_endian, sizeof big_endian);
+      const uint64_t bytes = big_endian_ ? __builtin_bswap64(index) : index;
+      std::memcpy(buffer + prefix_size_, &bytes, sizeof bytes);
     } else {
       char* end = buffer + key_size();
       for (size_t pair = 0; pair < digits_ / 2; ++pair, index /= 100) {
@@ -44,6 +44,7 @@ class Entries {
   std::string blank_key_;
   size_t prefix_size_;
   bool binary_;
+  bool big_endian_;
   size_t digits_;  // of the highest index; those before them stay zero
   char digit_pairs_[100][2];
   size_t value_size_;

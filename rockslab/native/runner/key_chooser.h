@@ -3,19 +3,9 @@
 
 #include <span>
 
-#include "frontier.h"
-#include "output.h"
-#include "random.h"
+#include "operation.h"
 
 namespace rockslab {
-
-// A thread's place in its group, and the seeds that it shares with others.
-struct Seat {
-  uint64_t thread;
-  uint64_t threads;
-  uint64_t trial_seed;  // places the popular keys, alike for all groups and phases
-  uint64_t group_seed;  // orders the unique keys, alike for the group's threads
-};
 
 class KeyChooser {
  public:

@@ -21,12 +21,12 @@ void allow_many_open_files() {
 }
 
 Json run_task(const Json& request) {
-  const Engine engine(request.at("library"));
   const std::string task = request.at("task");
-  if (task == "describe") return engine.describe(request.at("engine"));
-  if (task == "ingest") return ingest_task(engine, request);
+  if (task == "describe") return Engine(request.at("library")).describe(request.at("engine"));
+  if (task == "ingest") return ingest_task(Engine(request.at("library")), request);
   Clock::calibrate();
-  if (task == "trial") return trial_task(engine, request);
+  if (task == "trial") return trial_task(Engine(request.at("library")), request);
+  if (task == "crash") return crash_task(request);
   fail("unknown task " + task);
 }
 

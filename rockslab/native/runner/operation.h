@@ -1,13 +1,13 @@
-// One kind of call to the engine, as one thread makes it. Only call() is timed: choosing keys
-// comes before it, and counting and verifying after.
+// One kind of call to the engine, as one thread makes it.
 #pragma once
 
-#include <vector>
+#include <memory>
 
 #include "database.h"
 #include "entries.h"
-#include "key_chooser.h"
+#include "frontier.h"
 #include "tally.h"
+#include "turns.h"
 
 namespace rockslab {
 
@@ -20,44 +20,31 @@ struct Subject {
   uint64_t seed;
 };
 
+// A thread's place in its group, and what it shares with others.
+struct Seat {
+  uint64_t thread;
+  uint64_t threads;
+  uint64_t trial_seed;  // places the popular keys, alike for all groups and phases
+  uint64_t group_seed;  // orders the unique keys, alike for the group's threads
+  Turns& turns;
+};
+
+// Only call() is timed: choosing keys comes before it, and counting and verifying after.
 class Operation {
  public:
-  Operation(const Json& spec, const Subject& subject, const Seat& seat);
+  virtual ~Operation() = default;
 
-  void prepare(Random& random);
-  int call(Session& session);
-  void count(int status, Counts& counts);
+  virtual void prepare(Random& random) = 0;
+  virtual int call(Session& session) = 0;
+  virtual void count(int status, Counts& counts) = 0;
 
-  // Call in place of call() when the time ran out after prepare().
-  void abandon(Session& session);
+  // Takes the place of call() when the time ran out after prepare().
+  virtual void abandon(Session&) {}
 
-  uint64_t first_index() const { return indexes_.front(); }
-
- private:
-  enum class Kind { kGet, kMultiGet, kPut, kDelete, kScan, kReadModifyWrite };
-
-  static Kind kind_named(const std::string& name);
-  bool writes() const {
-    return kind_ == Kind::kPut || kind_ == Kind::kDelete || kind_ == Kind::kReadModifyWrite;
-  }
-  void count_reads(bool verify, Counts& counts) const;
-  void count_scan(bool verify, Counts& counts) const;
-  void verify_value(uint64_t index, rl_bytes value, Counts& counts) const;
-
-  Kind kind_;
-  const Entries& entries_;
-  KeyChooser chooser_;
-  double miss_share_;
-  bool verify_;
-  uint64_t calls_ = 0;
-
-  std::vector<uint64_t> indexes_;
-  std::vector<char> key_buffer_;
-  std::vector<rl_bytes> keys_;
-  std::vector<rl_bytes> values_;
-  std::vector<rl_entry> writes_;
-  std::string value_copy_;
-  rl_scan_request scan_{};
+  virtual uint64_t first_index() const = 0;
 };
+
+std::unique_ptr<Operation> make_operation(const Json& spec, const Subject& subject,
+                                          const Seat& seat);
 
 }  // namespace rockslab

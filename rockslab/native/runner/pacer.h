@@ -9,18 +9,26 @@
 #include <thread>
 
 #include "clock.h"
+#include "output.h"
 
 namespace rockslab {
 
 class Pacer {
  public:
-  // The group's threads take the slots of one schedule in turn.
-  Pacer(double rate, uint64_t thread, uint64_t threads, bool spin, int64_t start_ns)
-      : period_ns_(1e9 / rate), slot_(thread), stride_(threads), spin_(spin), start_ns_(start_ns) {
+  // The group's threads take the slots of one schedule in turn. `burst` slots are due at once.
+  Pacer(const Json& group, uint64_t thread, int64_t start_ns)
+      : period_ns_(1e9 / group.at("rate").get<double>()),
+        burst_(group.at("burst")),
+        slot_(thread),
+        stride_(group.at("threads")),
+        spin_(group.at("spin")),
+        start_ns_(start_ns) {
     prctl(PR_SET_TIMERSLACK, 1);  // by default the kernel may wake this thread 50 µs late
   }
 
-  int64_t due_ns() const { return start_ns_ + static_cast<int64_t>(slot_ * period_ns_); }
+  int64_t due_ns() const {
+    return start_ns_ + static_cast<int64_t>((slot_ - slot_ % burst_) * period_ns_);
+  }
   void advance() { slot_ += stride_; }
 
   // Returns when the operation is due, or at `end_ns`, which another thread may bring forward.
@@ -41,6 +49,7 @@ class Pacer {
   static constexpr int64_t kNapNs = 10'000'000;
 
   double period_ns_;
+  uint64_t burst_;
   uint64_t slot_;
   uint64_t stride_;
   bool spin_;

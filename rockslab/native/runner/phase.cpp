@@ -34,10 +34,9 @@ class Crew {
   Crew(const Json& workload, const Subject& subject, uint64_t seed) : workload_(workload) {
     std::vector<Json> labels;
     for (const Json& group : workload.at("groups")) {
-      const uint64_t group_seed = derive_seed(seed, labels.size());
+      Group& shared = groups_.emplace_back(group, derive_seed(seed, labels.size()), labels.size());
       for (uint64_t thread = 0; thread < group.at("threads"); ++thread) {
-        members_.push_back(
-            {group, Worker(group, subject, thread, group_seed, members_.size(), labels.size())});
+        members_.push_back({group, Worker(shared, subject, thread, members_.size())});
         counting_ += !group.at("count").is_null();
       }
       for (const Json& operation : group.at("operations")) {
@@ -134,6 +133,7 @@ class Crew {
   }
 
   const Json& workload_;
+  std::deque<Group> groups_;
   std::deque<Member> members_;
   std::optional<Collector> collector_;
   alignas(64) Schedule schedule_;

@@ -48,11 +48,15 @@ void Counts::operator+=(const Counts& other) {
   verified += other.verified;
   read_bytes += other.read_bytes;
   written_bytes += other.written_bytes;
+  torn_batches += other.torn_batches;
+  changed_snapshots += other.changed_snapshots;
+  unseen_own_writes += other.unseen_own_writes;
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Counts, operations, keys, hits, misses,
                                                   intended_misses, errors, verified, read_bytes,
-                                                  written_bytes)
+                                                  written_bytes, torn_batches, changed_snapshots,
+                                                  unseen_own_writes)
 
 Slice Tally::take() {
   return {std::exchange(counts, {}), service.take(), response.take(), lateness.take()};

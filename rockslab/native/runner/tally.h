@@ -53,6 +53,9 @@ struct Counts {
   uint64_t verified = 0;
   uint64_t read_bytes = 0;
   uint64_t written_bytes = 0;
+  uint64_t torn_batches = 0;
+  uint64_t changed_snapshots = 0;
+  uint64_t unseen_own_writes = 0;
 
   void operator+=(const Counts& other);
 };

@@ -1,29 +1,31 @@
 #include "tasks.h"
 
-#include <string_view>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include "clock.h"
-#include "phase.h"
-#include "usage.h"
+#include <csignal>
+#include <thread>
+
+#include "trial.h"
 
 namespace rockslab {
 namespace {
 
-// Counts what the database holds. Equal contents give equal digests, on any engine.
-Json take_census(const Database& database) {
-  uint64_t digest = 0;
-  rl_scan_request scan{};
-  scan.start = {"", 0};
-  scan.limit = kNever;
-  scan.context = &digest;
-  scan.visit = [](void* context, rl_entry entry) {
-    uint64_t& sum = *static_cast<uint64_t*>(context);
-    for (const rl_bytes part : {entry.key, entry.value}) {
-      sum = mix(sum + std::hash<std::string_view>{}({part.data, part.size}));
-    }
-  };
-  Session(database).scan(scan);
-  return {{"keys", scan.entries}, {"bytes", scan.bytes}, {"digest", std::to_string(digest)}};
+// How many of these keys are missing, or have the wrong value.
+uint64_t count_lost(const Database& database, const Entries& entries, uint64_t first,
+                    uint64_t end) {
+  Session session(database);
+  std::string key(entries.key_size(), 0);
+  entries.blank_key(key.data());
+  uint64_t lost = 0;
+  for (uint64_t index = first; index < end; ++index) {
+    rl_bytes value;
+    const int status = session.get(entries.write_key(index, key.data()), value);
+    lost += status != RL_OK || view(value) != view(entries.value(index));
+  }
+  return lost;
 }
 
 }  // namespace
@@ -46,43 +48,52 @@ Json ingest_task(const Engine& engine, const Json& request) {
 }
 
 Json trial_task(const Engine& engine, const Json& request) {
-  const Json& config = request.at("engine");
-  std::vector<std::string> folders{config.at("path")};
-  if (!config.at("wal_path").is_null()) folders.push_back(config.at("wal_path"));
-
-  const Entries entries(request.at("dataset"));
   Frontier frontier(request.at("first_new_index"));
-  const Database database(engine, config);
-  const Subject subject{database, entries, frontier, request.at("verify"), request.at("seed")};
+  return Trial(engine, request, frontier).measure();
+}
 
-  const Json opened = read_usage();
-  const auto footprint = [&] {
-    const Json now = read_usage();
-    const auto since_opened = [&](const char* name) {
-      return now.at(name).get<double>() - opened.at(name).get<double>();
-    };
-    return Json{{"file_bytes", file_bytes(folders)},
-                {"levels", database.command("levels")},
-                {"device_write_bytes", since_opened("device_write_bytes")},
-                {"cpu_s", since_opened("user_s") + since_opened("system_s")},
-                {"wall_s", since_opened("wall_s")}};
-  };
+Json crash_task(const Json& request) {
+  const uint64_t first = request.at("first_new_index");
+  void* shared =
+      mmap(nullptr, sizeof(Frontier), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  int pipe_ends[2];
+  if (shared == MAP_FAILED || pipe(pipe_ends) != 0) fail("cannot set up the crash test");
+  Frontier& frontier = *new (shared) Frontier(first);
 
-  uint64_t phase = 0, written_bytes = 0;
-  for (const Json& workload : request.at("before")) {
-    written_bytes += run_untimed(workload, subject, derive_seed(subject.seed, ++phase));
+  const pid_t child = fork();
+  if (child < 0) fail("cannot start the process to be killed");
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const Engine engine(request.at("library"));
+    Trial trial(engine, request, frontier);
+    const std::string result = trial.measure().dump();
+    setlinebuf(stdout);  // the kill must not cut a line in two
+    std::fflush(stdout);
+    FILE* to_parent = fdopen(pipe_ends[1], "w");
+    std::fputs(result.c_str(), to_parent);
+    std::fclose(to_parent);
+    trial.carry_on();
   }
-  Json result = run_timed(request.at("workload"), subject, derive_seed(subject.seed, 0));
-  result["written_bytes"] = result.at("written_bytes").get<uint64_t>() + written_bytes;
-  result["peak_rss_bytes"] = peak_rss_bytes();
-  result["at_end"] = footprint();
-  if (request.at("drain")) {
-    database.command("drain");
-    result["drained"] = footprint();
+
+  close(pipe_ends[1]);
+  Json result = Json::parse(fdopen(pipe_ends[0], "r"), nullptr, false);
+  const double delay_s =
+      request.at("crash_within_s").get<double>() * Random(request.at("seed")).unit();
+  if (!result.is_discarded()) {
+    std::this_thread::sleep_for(std::chrono::duration<double>(delay_s));
+    kill(child, SIGKILL);
   }
-  if (request.at("census")) result["census"] = take_census(database);
-  result["options"] = database.command("options");
-  result["clock"] = Clock::source();
+  int status;
+  waitpid(child, &status, 0);
+  if (WIFEXITED(status)) std::_Exit(1);  // it has reported the cause
+  if (result.is_discarded() || WTERMSIG(status) != SIGKILL) raise(WTERMSIG(status));
+
+  const Engine engine(request.at("library"));
+  const Database reopened(engine, request.at("engine"));
+  const Entries entries(request.at("dataset"));
+  result["crash"] = {{"after_s", delay_s},
+                     {"acknowledged", frontier.written() - first},
+                     {"lost", count_lost(reopened, entries, first, frontier.written())}};
   return result;
 }
 

@@ -66,6 +66,8 @@ Json read_usage() {
   return usage;
 }
 
+uint64_t rss_bytes() { return proc_number("/proc/self/status", "VmRSS:") * 1024; }
+
 // Not ru_maxrss, which starts from the size of the process that launched this one.
 uint64_t peak_rss_bytes() { return proc_number("/proc/self/status", "VmHWM:") * 1024; }
 

@@ -11,6 +11,7 @@ namespace rockslab {
 // Counters that only grow: subtract two readings.
 Json read_usage();
 
+uint64_t rss_bytes();
 uint64_t peak_rss_bytes();
 
 // The bytes in the files under these folders, by file suffix. A sparse file counts what it holds.

@@ -6,18 +6,15 @@
 
 namespace rockslab {
 
-Worker::Worker(const Json& group, const Subject& subject, uint64_t thread, uint64_t group_seed,
-               size_t number, size_t first_operation)
+Worker::Worker(Group& group, const Subject& subject, uint64_t thread, size_t number)
     : group_(group),
       subject_(subject),
       thread_(thread),
-      threads_(group.at("threads")),
-      group_seed_(group_seed),
+      threads_(group.spec.at("threads")),
       number_(number),
-      first_operation_(first_operation),
-      tallies_(group.at("operations").size()) {
+      tallies_(group.spec.at("operations").size()) {
   double total = 0;
-  for (const Json& operation : group.at("operations")) {
+  for (const Json& operation : group.spec.at("operations")) {
     cumulative_weights_.push_back(total += operation.at("weight").get<double>());
   }
 }
@@ -26,34 +23,33 @@ void Worker::run(const Schedule& schedule, Collector& collector, std::latch& rea
                  std::latch& go) {
   Session session(subject_.database);
   uint64_t quota = kNever;
-  if (const Json& count = group_.at("count"); !count.is_null()) {
+  if (const Json& count = group_.spec.at("count"); !count.is_null()) {
     quota = (count.get<uint64_t>() + threads_ - 1 - thread_) / threads_;
   }
   ready.count_down();
   go.wait();
 
   if (schedule.start_ns > schedule.begin_ns) {
-    loop(session, {derive_seed(group_seed_, 0), schedule.begin_ns, schedule.start_ns, kNever,
-                   schedule.start_ns - schedule.begin_ns, nullptr});
+    loop(session, {derive_seed(group_.seed, 0), group_.warmup_turns, schedule.begin_ns,
+                   schedule.start_ns, kNever, schedule.start_ns - schedule.begin_ns, nullptr});
   }
   session.take_counters();
-  loop(session, {derive_seed(group_seed_, 1), schedule.start_ns, schedule.end_ns, quota,
-                 schedule.interval_ns, &collector});
+  loop(session, {derive_seed(group_.seed, 1), group_.timed_turns, schedule.start_ns,
+                 schedule.end_ns, quota, schedule.interval_ns, &collector});
   counters_ = session.take_counters();
   collector.reached(number_, kNever);
 }
 
 void Worker::loop(Session& session, const Stretch& stretch) {
   Random random(derive_seed(stretch.seed, thread_));
-  std::vector<Operation> operations;
-  for (const Json& spec : group_.at("operations")) {
-    operations.emplace_back(spec, subject_, Seat{thread_, threads_, subject_.seed, stretch.seed});
+  const Seat seat{thread_, threads_, subject_.seed, stretch.seed, stretch.turns};
+  std::vector<std::unique_ptr<Operation>> operations;
+  for (const Json& spec : group_.spec.at("operations")) {
+    operations.push_back(make_operation(spec, subject_, seat));
   }
   std::optional<Pacer> pacer;
-  if (const Json& rate = group_.at("rate"); !rate.is_null()) {
-    pacer.emplace(rate, thread_, threads_, group_.at("spin"), stretch.start_ns);
-  }
-  const uint64_t traced = stretch.collector ? group_.at("trace").get<uint64_t>() : 0;
+  if (!group_.spec.at("rate").is_null()) pacer.emplace(group_.spec, thread_, stretch.start_ns);
+  const uint64_t traced = stretch.collector ? group_.spec.at("trace").get<uint64_t>() : 0;
   trace_.reserve(traced);
 
   int64_t interval = 0;
@@ -61,7 +57,7 @@ void Worker::loop(Session& session, const Stretch& stretch) {
   int64_t end_ns = stretch.start_ns;  // of the previous operation
   for (uint64_t done = 0; done < stretch.quota; ++done) {
     const size_t picked = pick(random);
-    Operation& operation = operations[picked];
+    Operation& operation = *operations[picked];
     operation.prepare(random);
     if (pacer) pacer->wait(stretch.end_ns);
 
@@ -94,6 +90,7 @@ void Worker::loop(Session& session, const Stretch& stretch) {
     }
   }
   finished_ns_ = Clock::now_ns();
+  stretch.turns.leave(thread_);
   hand_over(interval, stretch.collector);
 }
 
@@ -110,14 +107,15 @@ void Worker::hand_over(int64_t interval, Collector* collector) {
     if (tallies_[operation].service.empty()) continue;
     Slice slice = tallies_[operation].take();
     written_bytes_ += slice.counts.written_bytes;
-    if (collector) collector->submit(interval, first_operation_ + operation, std::move(slice));
+    if (collector)
+      collector->submit(interval, group_.first_operation + operation, std::move(slice));
   }
 }
 
 void Worker::emit_trace() const {
   for (const Traced& traced : trace_) {
-    emit("trace", {{"group", group_.at("name")},
-                   {"operation", group_.at("operations")[traced.operation].at("name")},
+    emit("trace", {{"group", group_.spec.at("name")},
+                   {"operation", group_.spec.at("operations")[traced.operation].at("name")},
                    {"thread", thread_},
                    {"key_index", traced.index},
                    {"time_ns", traced.start_ns},

@@ -7,6 +7,7 @@
 #include "clock.h"
 #include "collector.h"
 #include "operation.h"
+#include "turns.h"
 
 namespace rockslab {
 
@@ -18,11 +19,19 @@ struct Schedule {
   int64_t interval_ns = 0;
 };
 
+// What the threads of one group share.
+struct Group {
+  const Json& spec;
+  uint64_t seed;
+  size_t first_operation;  // its operations are numbered from here, within the phase
+  Turns warmup_turns{spec.at("threads")};
+  Turns timed_turns{spec.at("threads")};
+};
+
 class Worker {
  public:
-  // `number` is unique in the phase. The group's operations are numbered from `first_operation`.
-  Worker(const Json& group, const Subject& subject, uint64_t thread, uint64_t group_seed,
-         size_t number, size_t first_operation);
+  // `thread` counts within the group, and `number` within the phase.
+  Worker(Group& group, const Subject& subject, uint64_t thread, size_t number);
 
   // Counts `ready` down once set up, and starts when `go` opens.
   void run(const Schedule& schedule, Collector& collector, std::latch& ready, std::latch& go);
@@ -44,6 +53,7 @@ class Worker {
   // A stretch of the loop with its own seeds: the warm-up or the timed part.
   struct Stretch {
     uint64_t seed;
+    Turns& turns;
     int64_t start_ns;
     const std::atomic<int64_t>& end_ns;
     uint64_t quota;
@@ -55,13 +65,11 @@ class Worker {
   size_t pick(Random& random) const;
   void hand_over(int64_t interval, Collector* collector);
 
-  const Json& group_;
+  Group& group_;
   const Subject& subject_;
   uint64_t thread_;
   uint64_t threads_;
-  uint64_t group_seed_;
   size_t number_;
-  size_t first_operation_;
   std::vector<double> cumulative_weights_;
   std::vector<Tally> tallies_;
   std::vector<Traced> trace_;

@@ -33,7 +33,10 @@ void add_counters(const std::string& printed, const std::string& prefix, Json& c
 class RocksSession {
  public:
   explicit RocksSession(const Store& store)
-      : db_(store.db()), family_(db_.DefaultColumnFamily()), settings_(store.settings()) {
+      : db_(store.db()),
+        family_(db_.DefaultColumnFamily()),
+        settings_(store.settings()),
+        read_(settings_.read) {
     rocksdb::SetPerfLevel(settings_.perf_level);
   }
 
@@ -50,7 +53,7 @@ class RocksSession {
 
   int get(rl_bytes key, rl_bytes& value) {
     value_.Reset();
-    const int status = status_of(db_.Get(settings_.read, family_, slice(key), &value_));
+    const int status = status_of(db_.Get(read_, family_, slice(key), &value_));
     value = bytes_of(value_);
     return status;
   }
@@ -63,7 +66,7 @@ class RocksSession {
       keys_[i] = slice(keys[i]);
       values_[i].Reset();
     }
-    db_.MultiGet(settings_.read, family_, count, keys_.data(), values_.data(), statuses_.data());
+    db_.MultiGet(read_, family_, count, keys_.data(), values_.data(), statuses_.data());
     for (size_t i = 0; i < count; ++i) {
       const int status = status_of(statuses_[i]);
       if (status == RL_BUSY) return status;
@@ -72,16 +75,32 @@ class RocksSession {
     return RL_OK;
   }
 
-  int write(const rl_entry* entries, size_t count) {
-    batch_.Clear();
-    for (const auto& [key, value] : std::span(entries, count)) {
-      check(value.data ? batch_.Put(slice(key), slice(value)) : batch_.Delete(slice(key)));
-    }
-    return status_of(db_.Write(settings_.write, &batch_));
+  // Always by Write(): a TransactionDB's Put() takes locks even when told to skip them.
+  int write(std::span<const rl_entry> entries) {
+    return status_of(db_.Write(settings_.write, batch_of(entries)));
+  }
+
+#if ROCKSDB_AT_LEAST(9, 4)
+  int write_and_notify(std::span<const rl_entry> entries, void (*logged)(void*), void* context) {
+    struct Callback : rocksdb::UserWriteCallback {
+      void OnWriteEnqueued() override {}
+      void OnWalWriteFinish() override { function(argument); }
+      void (*function)(void*);
+      void* argument;
+    } callback;
+    callback.function = logged;
+    callback.argument = context;
+    return status_of(db_.WriteWithCallback(settings_.write, batch_of(entries), &callback));
+  }
+#endif
+
+  void hold_snapshot(bool hold) {
+    if (read_.snapshot) db_.ReleaseSnapshot(read_.snapshot);
+    read_.snapshot = hold ? db_.GetSnapshot() : nullptr;
   }
 
   int scan(rl_scan_request& scan) {
-    const std::unique_ptr<rocksdb::Iterator> at(db_.NewIterator(settings_.read));
+    const std::unique_ptr<rocksdb::Iterator> at(db_.NewIterator(read_));
     scan.entries = scan.bytes = 0;
     for (at->Seek(slice(scan.start)); at->Valid(); at->Next()) {
       const rl_entry entry{bytes_of(at->key()), bytes_of(scan.keys_only ? "" : at->value())};
@@ -97,9 +116,18 @@ class RocksSession {
   }
 
  private:
+  rocksdb::WriteBatch* batch_of(std::span<const rl_entry> entries) {
+    batch_.Clear();
+    for (const auto& [key, value] : entries) {
+      check(value.data ? batch_.Put(slice(key), slice(value)) : batch_.Delete(slice(key)));
+    }
+    return &batch_;
+  }
+
   rocksdb::DB& db_;
   rocksdb::ColumnFamilyHandle* family_;
   const Settings& settings_;
+  rocksdb::ReadOptions read_;
 
   rocksdb::PinnableSlice value_;
   std::vector<rocksdb::Slice> keys_;
@@ -130,7 +158,12 @@ int rl_command(rl_handle db, const char* name, char** text) {
 
 int rl_close(rl_handle db, char** text) {
   const std::unique_ptr<Store> store(&from_handle<Store>(db));
-  return guarded(text, [&] { return status_of(store->db().Close()); });
+  return guarded(text, [&] {
+    // Under WritePrepared a running flush holds a snapshot, which makes Close() give up. The
+    // destructor then waits for that flush, and closes.
+    const rocksdb::Status status = store->db().Close();
+    return status.IsAborted() ? RL_OK : status_of(status);
+  });
 }
 
 int rl_session_open(rl_handle db, rl_handle* session, char** text) {
@@ -158,9 +191,23 @@ int rl_multi_get(rl_handle session, const rl_bytes* keys, size_t count, rl_bytes
 }
 
 int rl_write(rl_handle session, const rl_entry* entries, size_t count, char** text) {
-  return guarded(text, [&] { return from_handle<RocksSession>(session).write(entries, count); });
+  return guarded(text, [&] { return from_handle<RocksSession>(session).write({entries, count}); });
 }
 
 int rl_scan(rl_handle session, rl_scan_request* scan, char** text) {
   return guarded(text, [&] { return from_handle<RocksSession>(session).scan(*scan); });
 }
+
+int rl_snapshot(rl_handle session, int hold, char**) {
+  from_handle<RocksSession>(session).hold_snapshot(hold);
+  return RL_OK;
+}
+
+#if ROCKSDB_AT_LEAST(9, 4)
+int rl_write_and_notify(rl_handle session, const rl_entry* entries, size_t count,
+                        void (*logged)(void*), void* context, char** text) {
+  return guarded(text, [&] {
+    return from_handle<RocksSession>(session).write_and_notify({entries, count}, logged, context);
+  });
+}
+#endif

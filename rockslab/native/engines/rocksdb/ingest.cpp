@@ -37,6 +37,7 @@ class Builder {
     // A file is ingested just above the highest level that it overlaps, so the layers stack up
     // from the last level. The database opens later with all of its levels.
     Settings settings = settings_;
+    settings.transactions.reset();
     settings.options.num_levels = layers.front().level + 1;
     settings.options.level_compaction_dynamic_level_bytes = false;
     settings.options.disable_auto_compactions = true;

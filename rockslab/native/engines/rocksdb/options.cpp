@@ -26,6 +26,16 @@ const std::map<std::string, PerfLevel> kPerfLevels{{"off", PerfLevel::kDisable},
                                                    {"count", PerfLevel::kEnableCount},
                                                    {"time", PerfLevel::kEnableTime}};
 
+const std::map<std::string, rocksdb::TxnDBWritePolicy> kWritePolicies{
+    {"write_committed", rocksdb::WRITE_COMMITTED},
+    {"write_prepared", rocksdb::WRITE_PREPARED},
+    {"write_unprepared", rocksdb::WRITE_UNPREPARED}};
+
+template <typename Map>
+std::string name_of(const Map& names, typename Map::mapped_type value) {
+  return std::ranges::find(names, value, &Map::value_type::second)->first;
+}
+
 // The switches of ReadOptions and WriteOptions, which RocksDB's parser does not know.
 template <typename S>
 auto switches(S& settings) {
@@ -159,6 +169,23 @@ void take_block_cache(Json& asked, BlockBasedTableOptions& table) {
   if (bytes > 0 && !table.block_cache) refuse("block_cache_shard_bits", shard_bits, "too many");
 }
 
+// RocksDB's parser does not know TransactionDBOptions either.
+void take_transactions(Json& asked, Settings& settings) {
+  const auto policy = take<std::string>(asked, "transactions", "off");
+  const bool skip_locks = take(asked, "skip_concurrency_control", false);
+  if (policy == "off") {
+    if (skip_locks) refuse("skip_concurrency_control", true, "it needs the option transactions");
+    return;
+  }
+  if (!kWritePolicies.contains(policy)) {
+    refuse("transactions", policy,
+           "expected off, write_committed, write_prepared or write_unprepared");
+  }
+  auto& transactions = settings.transactions.emplace();
+  transactions.write_policy = kWritePolicies.at(policy);
+  transactions.skip_concurrency_control = skip_locks;
+}
+
 void set_table_options(Json asked, const Json& listed, rocksdb::Options& options) {
   if (asked.empty()) return;
   if (!table_options(options)) {
@@ -196,6 +223,7 @@ Settings parse_settings(const Json& asked) {
   const auto perf = take<std::string>(left, "perf_context", "off");
   if (!kPerfLevels.contains(perf)) refuse("perf_context", perf, "expected off, count or time");
   settings.perf_level = kPerfLevels.at(perf);
+  take_transactions(left, settings);
 
   // Setting the table's options as one string must not smuggle a dead one in.
   if (const auto nested = left.find("block_based_table_factory"); nested != left.end()) {
@@ -233,13 +261,15 @@ Json settings_in_effect(const Settings& settings) {
   check(options.table_factory->GetOptionString(strict(), &table));
 
   const BlockBasedTableOptions* blocks = table_options(options);
-  const auto perf = std::ranges::find(kPerfLevels, settings.perf_level,
-                                      &decltype(kPerfLevels)::value_type::second);
-  Json ours{{"statistics", as_text(options.statistics != nullptr)},
-            {"perf_context", perf->first},
-            {"readahead_size", as_text(settings.read.readahead_size)},
-            {"block_cache", as_text(block_cache_bytes(options))},
-            {"block_cache_type", blocks && blocks->block_cache ? blocks->block_cache->Name() : ""}};
+  const auto& transactions = settings.transactions;
+  Json ours{
+      {"statistics", as_text(options.statistics != nullptr)},
+      {"perf_context", name_of(kPerfLevels, settings.perf_level)},
+      {"transactions", transactions ? name_of(kWritePolicies, transactions->write_policy) : "off"},
+      {"skip_concurrency_control", as_text(transactions && transactions->skip_concurrency_control)},
+      {"readahead_size", as_text(settings.read.readahead_size)},
+      {"block_cache", as_text(block_cache_bytes(options))},
+      {"block_cache_type", blocks && blocks->block_cache ? blocks->block_cache->Name() : ""}};
   for (const auto& [name, flag] : switches(settings)) ours[name] = as_text(*flag);
 
   Json table_values = as_object(table);

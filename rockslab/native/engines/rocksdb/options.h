@@ -4,8 +4,10 @@
 #include <rocksdb/options.h>
 #include <rocksdb/perf_level.h>
 #include <rocksdb/table.h>
+#include <rocksdb/utilities/transaction_db.h>
 #include <rocksdb/version.h>
 
+#include <optional>
 #include <stdexcept>
 
 #include "engines/boundary.h"
@@ -18,6 +20,7 @@ struct Settings {
   rocksdb::Options options;
   rocksdb::ReadOptions read;
   rocksdb::WriteOptions write;
+  std::optional<rocksdb::TransactionDBOptions> transactions;
   rocksdb::PerfLevel perf_level = rocksdb::PerfLevel::kDisable;
 };
 

@@ -1,12 +1,37 @@
 #include "store.h"
 
+#include <rocksdb/file_checksum.h>
 #include <rocksdb/statistics.h>
 
+#include <random>
 #include <thread>
 
 namespace rockslab {
+namespace {
+
+// Times the CRC32C that the WAL uses, which some builds compute in software. The best of a few.
+double checksum_per_kib_ns() {
+  constexpr size_t kKib = 16;
+  std::string bytes(kKib << 10, 0);
+  std::ranges::generate(bytes, std::minstd_rand());
+  const auto crc = rocksdb::GetFileChecksumGenCrc32cFactory()->CreateFileChecksumGenerator({});
+  auto best = std::chrono::nanoseconds::max();
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    const auto start = std::chrono::steady_clock::now();
+    crc->Update(bytes.data(), bytes.size());
+    best = std::min(best, std::chrono::steady_clock::now() - start);
+  }
+  return static_cast<double>(best.count()) / kKib;
+}
+
+}  // namespace
 
 std::unique_ptr<rocksdb::DB> open_db(const Settings& settings, const std::string& path) {
+  if (settings.transactions) {
+    rocksdb::TransactionDB* db = nullptr;
+    check(rocksdb::TransactionDB::Open(settings.options, *settings.transactions, path, &db));
+    return std::unique_ptr<rocksdb::DB>(db);
+  }
 #if ROCKSDB_AT_LEAST(10, 0)
   std::unique_ptr<rocksdb::DB> db;
 #else
@@ -25,6 +50,7 @@ Store::Store(const Json& config, rl_event_sink sink)
   check(rocksdb::CreateLoggerFromOptions(path, options, &log));
   options.info_log = events_->watch(log);
   options.listeners.push_back(events_);
+  options.avoid_flush_during_shutdown = true;  // whatever is to be kept has been drained
   db_ = open_db(settings_, path);
 }
 
@@ -34,6 +60,7 @@ Json Store::command(const std::string& name) {
   if (name == "gauges") return gauges();
   if (name == "statistics") return statistics();
   if (name == "levels") return levels();
+  if (name == "speeds") return {{"checksum_per_kib_ns", checksum_per_kib_ns()}};
   if (name != "drain") throw std::invalid_argument("RocksDB has no command " + name);
   drain();
   return Json::object();

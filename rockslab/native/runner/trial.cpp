@@ -1,0 +1,81 @@
+#include "trial.h"
+
+#include "clock.h"
+#include "phase.h"
+#include "usage.h"
+
+namespace rockslab {
+namespace {
+
+// Counts what the database holds. Equal contents give equal digests, on any engine.
+Json take_census(const Database& database) {
+  uint64_t digest = 0;
+  rl_scan_request scan{};
+  scan.start = {"", 0};
+  scan.limit = kNever;
+  scan.context = &digest;
+  scan.visit = [](void* context, rl_entry entry) {
+    uint64_t& sum = *static_cast<uint64_t*>(context);
+    for (const rl_bytes part : {entry.key, entry.value}) {
+      sum = mix(sum + std::hash<std::string_view>{}(view(part)));
+    }
+  };
+  Session(database).scan(scan);
+  return {{"keys", scan.entries}, {"bytes", scan.bytes}, {"digest", std::to_string(digest)}};
+}
+
+}  // namespace
+
+Trial::Trial(const Engine& engine, const Json& request, Frontier& frontier)
+    : request_(request),
+      entries_(request.at("dataset")),
+      database_(engine, request.at("engine")),
+      subject_{database_, entries_, frontier, request.at("verify"), request.at("seed")},
+      usage_when_opened_(read_usage()) {
+  if (!request.at("ram").is_null()) guard_.emplace(request.at("ram"));
+}
+
+Json Trial::measure() {
+  uint64_t written_bytes = 0;
+  for (const Json& workload : request_.at("before")) {
+    written_bytes += run_untimed(workload, subject_, derive_seed(subject_.seed, ++phases_));
+  }
+  Json result = run_timed(request_.at("workload"), subject_, derive_seed(subject_.seed, 0));
+  result["written_bytes"] = result.at("written_bytes").get<uint64_t>() + written_bytes;
+  result["peak_rss_bytes"] = peak_rss_bytes();
+  result["at_end"] = footprint();
+  if (request_.at("drain")) {
+    database_.command("drain");
+    result["drained"] = footprint();
+  }
+  if (request_.at("census")) result["census"] = take_census(database_);
+  result["options"] = database_.command("options");
+  result["speeds"] = database_.command("speeds");
+  result["clock"] = Clock::source();
+  return result;
+}
+
+void Trial::carry_on() {
+  Json endless = request_.at("workload");
+  endless["seconds"] = nullptr;
+  for (Json& group : endless.at("groups")) group["count"] = nullptr;
+  run_untimed(endless, subject_, derive_seed(subject_.seed, ++phases_));
+  fail("a workload without an end has ended");
+}
+
+Json Trial::footprint() const {
+  const Json& config = request_.at("engine");
+  std::vector<std::string> folders{config.at("path")};
+  if (!config.at("wal_path").is_null()) folders.push_back(config.at("wal_path"));
+  const Json now = read_usage();
+  const auto since_opened = [&](const char* name) {
+    return now.at(name).get<double>() - usage_when_opened_.at(name).get<double>();
+  };
+  return {{"file_bytes", file_bytes(folders)},
+          {"levels", database_.command("levels")},
+          {"device_write_bytes", since_opened("device_write_bytes")},
+          {"cpu_s", since_opened("user_s") + since_opened("system_s")},
+          {"wall_s", since_opened("wall_s")}};
+}
+
+}  // namespace rockslab
