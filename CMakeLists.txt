@@ -21,4 +21,21 @@ rockslab_target(rockslab_null)
 
 add_subdirectory(rockslab/native/engines/rocksdb)
 
+find_program(GO go REQUIRED)
+set(BADGER "${CMAKE_CURRENT_SOURCE_DIR}/rockslab/native/engines/badger")
+set(BADGER_LIBRARY "${CMAKE_CURRENT_BINARY_DIR}/librockslab_badger.so")
+file(GLOB BADGER_SOURCES CONFIGURE_DEPENDS "${BADGER}/*")
+# Go's cache does not see a header outside the package, so its hash goes into the flags.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS rockslab/native/engine.h)
+file(MD5 "${CMAKE_CURRENT_SOURCE_DIR}/rockslab/native/engine.h" HEADER_HASH)
+add_custom_command(
+  OUTPUT "${BADGER_LIBRARY}"
+  COMMAND "${CMAKE_COMMAND}" -E env CGO_ENABLED=1 CC=gcc "CGO_CFLAGS=-O2 -DHEADER_${HEADER_HASH}"
+          "${GO}" build -buildmode=c-shared -buildvcs=false -trimpath -o "${BADGER_LIBRARY}"
+  WORKING_DIRECTORY "${BADGER}"
+  DEPENDS ${BADGER_SOURCES} rockslab/native/engine.h
+  VERBATIM)
+add_custom_target(rockslab_badger ALL DEPENDS "${BADGER_LIBRARY}")
+
+install(PROGRAMS "${BADGER_LIBRARY}" DESTINATION rockslab/_bin)
 install(TARGETS rockslab-runner rockslab_null rockslab_rocksdb DESTINATION rockslab/_bin)

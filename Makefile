@@ -4,6 +4,8 @@ PREFIX := $(CURDIR)/.conda
 BIN := .conda/bin
 NATIVE := $(shell find rockslab/native -type f)
 CXX_SOURCES := $(filter %.cpp %.h,$(NATIVE))
+BADGER := rockslab/native/engines/badger
+IN_ENV := PATH="$(PREFIX)/bin:$$PATH" GOROOT= GOTOOLCHAIN=local
 SCALE ?= quick
 
 export PIP_ROOT_USER_ACTION := ignore
@@ -21,6 +23,9 @@ lint: env
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	@$(BIN)/clang-format --dry-run --Werror $(CXX_SOURCES)
+	@! $(BIN)/gofmt -l $(BADGER) benchmarks | grep .
+	cd $(BADGER) && $(IN_ENV) CGO_ENABLED=1 CC=gcc go vet .
+	cd $(BADGER) && $(IN_ENV) go vet ../../../../benchmarks/badger_loop.go
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
@@ -28,12 +33,13 @@ format: env
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 	@$(BIN)/clang-format -i $(CXX_SOURCES)
+	$(BIN)/gofmt -w $(BADGER) benchmarks
 
 bench: env
-	$(BIN)/python -m benchmarks $(ONLY)
+	$(IN_ENV) $(BIN)/python -m benchmarks $(ONLY)
 
 lab: env
-	PATH="$(PREFIX)/bin:$$PATH" JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab notebooks
+	$(IN_ENV) JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab notebooks
 
 env: .conda/.built
 
@@ -44,7 +50,7 @@ env: .conda/.built
 
 .conda/.built: .conda/.created pyproject.toml CMakeLists.txt $(NATIVE)
 	@echo "Building the native parts"
-	@PATH="$(PREFIX)/bin:$$PATH" CXX="$(PREFIX)/bin/g++" CMAKE_PREFIX_PATH="$(PREFIX)" \
+	@$(IN_ENV) CXX="$(PREFIX)/bin/g++" CMAKE_PREFIX_PATH="$(PREFIX)" \
 		$(BIN)/python -m pip install --quiet --no-build-isolation --no-deps --editable . \
 		--config-settings=build-dir=build/native \
 		--config-settings=cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON

@@ -9,10 +9,12 @@ dependencies:
   - hdrhistogram-c=0.11.9
   - nlohmann_json=3.12.0
   - cxx-compiler=2.0.0
+  - go-nocgo=1.26.3  # it builds cgo too, with the compiler above
   - cmake=4.4.4
   - ninja=1.13.2
   - scikit-build-core=1.1.1
   # The package
+  - fio=3.41
   - lazy-loader=0.6
   - matplotlib-base=3.11.2
   - numpy=2.5.4

@@ -15,6 +15,7 @@ from .common.units import KIB as KIB
 from .common.units import MIB as MIB
 from .common.units import format_bytes as format_bytes
 from .describe.dataset import Dataset as Dataset
+from .describe.engines import Badger as Badger
 from .describe.engines import Null as Null
 from .describe.engines import RocksDB as RocksDB
 from .describe.host import Host as Host
@@ -37,6 +38,7 @@ from .describe.ordering import SerialPut as SerialPut
 from .describe.ordering import SnapshotCheck as SnapshotCheck
 from .describe.ordering import VersionedBatch as VersionedBatch
 from .describe.workload import Workload as Workload
+from .lab.device import device_reads as device_reads
 from .lab.study import Study as Study
 from .lab.sweep import sweep as sweep
 from .present.prose import change as change

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from rockslab.analyse import validity
 from rockslab.analyse.estimate import Estimate
+from rockslab.analyse.trial import NO_CAP
 from rockslab.common.errors import SpecError
 from rockslab.common.files import Json
 from rockslab.describe.spec import Spec
@@ -70,8 +71,8 @@ class Claim(Spec):
         lacking = []
         if cores < self.needs_cores:
             lacking.append(f"{self.needs_cores} cores (had {cores})")
-        if self.needs_memory_cap and "direct I/O" in caps:
-            lacking.append("a memory cap (had direct I/O)")
+        if self.needs_memory_cap and (had := [NO_CAP[cap] for cap in NO_CAP if cap in caps]):
+            lacking.append(f"a memory cap (had {' and '.join(had)})")
         return lacking
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -44,7 +44,11 @@ class Histogram:
         low, high, counts = np.concatenate([np.empty((3, 0), np.int64), *parts], axis=1)
         _, first, bucket = np.unique(high, return_index=True, return_inverse=True)
         totals = np.bincount(bucket, weights=counts).astype(np.int64)
-        return cls(low[first], high[first], totals)
+        used = first[totals > 0]
+        return cls(low[used], high[used], totals[totals > 0])
+
+    def without(self, part: Self) -> Self:
+        return self.merge([self, replace(part, counts=-part.counts)])
 
     @property
     def count(self) -> int:

@@ -12,7 +12,7 @@ COUNTS = ["operations", "keys", "hits", "misses", "errors", "verified"]
 VIOLATIONS = ["torn_batches", "changed_snapshots", "unseen_own_writes"]
 STALL_CAUSES = ["memtables", "l0_files", "pending_compaction"]
 
-# p50_ns, p999_ns (99.9), p99.99_ns, mean_ns, max_ns; after service_, response_ or lateness_.
+# p50_ns, p999_ns (99.9), p99.99_ns, mean_ns, max_ns; after service_, miss_ and so on.
 LATENCY = re.compile(rf"(?:({'|'.join(LATENCIES)})_)?(mean|max|p(\d\d)\.?(\d*))_ns")
 
 
@@ -39,7 +39,7 @@ OF_OPERATION: dict[str, Callable[[Measured], float]] = {
 
 
 def _usage(*names: str) -> Callable[[Trial], float]:
-    return lambda t: sum(t.summary["usage"][name] for name in names)
+    return lambda t: sum(t.summary["usage"].get(name, math.nan) for name in names)
 
 
 def _per_key(total: Callable[[Trial], float], scale: float = 1) -> Callable[[Trial], float]:
@@ -58,8 +58,20 @@ def _stall_s(cause: str | None) -> Callable[[Trial], float]:
 def _footprint(moment: str, prefix: str) -> dict[str, Callable[[Trial], float]]:
     """Sizes and amplification at the end of the timed part, or once compaction has drained."""
 
+    def files(t: Trial, *suffixes: str) -> float:
+        if moment not in t.summary:
+            return math.nan
+        sizes = t.summary[moment]["file_bytes"]
+        return float(sum(sizes.get(suffix, 0) for suffix in suffixes or sizes))
+
     def disk_bytes(t: Trial) -> float:
-        return sum(t.summary[moment]["file_bytes"].values()) if moment in t.summary else math.nan
+        return files(t)
+
+    def lsm_bytes(t: Trial) -> float:
+        return files(t, "sst")
+
+    def value_log_bytes(t: Trial) -> float:
+        return files(t, "vlog", "blob")
 
     def write_amp(t: Trial) -> float:
         # Nothing reaches a device from a folder in RAM.
@@ -69,16 +81,20 @@ def _footprint(moment: str, prefix: str) -> dict[str, Callable[[Trial], float]]:
     def space_amp(t: Trial) -> float:
         return divide(disk_bytes(t), t.summary.get("census", {}).get("bytes", 0))
 
-    return {prefix + metric.__name__: metric for metric in [disk_bytes, write_amp, space_amp]}
+    metrics = [disk_bytes, lsm_bytes, value_log_bytes, write_amp, space_amp]
+    return {prefix + metric.__name__: metric for metric in metrics}
 
 
 def _drain(name: str) -> Callable[[Trial], float]:
     return lambda t: t.summary.get("drained", {}).get(name, math.nan) - t.summary["at_end"][name]
 
 
-def _read_per_key_bytes(trial: Trial) -> float:
-    reads = sum(m.counts["keys"] for m in trial.operations if m.counts["hits"] + m.counts["misses"])
-    return divide(trial.summary["usage"]["device_read_bytes"], reads)
+def _per_read(total: Callable[[Trial], float]) -> Callable[[Trial], float]:
+    def keys_read(trial: Trial) -> float:
+        reading = [m.counts for m in trial.operations if m.counts["hits"] + m.counts["misses"]]
+        return float(sum(counts["keys"] for counts in reading))
+
+    return lambda t: divide(total(t), keys_read(t))
 
 
 def _crash(name: str) -> Callable[[Trial], float]:
@@ -96,10 +112,14 @@ OF_TRIAL: dict[str, Callable[[Trial], float]] = {
     "peak_rss_bytes": lambda t: t.summary["peak_rss_bytes"],
     "device_read_bytes": _usage("device_read_bytes"),
     "device_write_bytes": _usage("device_write_bytes"),
-    "device_read_per_key_bytes": _read_per_key_bytes,
+    "device_read_per_key_bytes": _per_read(_usage("device_read_bytes")),
+    "device_reads_per_key": _per_read(_usage("device_reads")),
+    "device_reads_per_s": lambda t: divide(_usage("device_reads")(t), _usage("wall_s")(t)),
     **_footprint("at_end", ""),
     **_footprint("drained", "drained_"),
     "drain_s": _drain("wall_s"),
+    "drain_cpu_s": _drain("cpu_s"),
+    "settled_s": lambda t: t.elapsed_s + _drain("wall_s")(t),
     "debt_bytes": lambda t: t.summary["gauges"]["end"].get("pending_compaction_bytes", math.nan),
     "l0_files": lambda t: t.summary["gauges"]["end"].get("l0_files", math.nan),
     "largest_level": lambda t: float(t.levels()["bytes"].idxmax()) if len(t.levels()) else math.nan,

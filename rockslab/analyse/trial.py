@@ -1,6 +1,7 @@
 """A stored trial, and each operation measured in it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -12,7 +13,9 @@ from rockslab.common.errors import unknown
 from rockslab.common.files import Json
 from rockslab.store.record import Record
 
-LATENCIES = ("service", "response", "lateness")
+LATENCIES = ("service", "response", "lateness", "hit", "miss")
+NO_CAP = {"direct I/O": "direct I/O", "none": "the whole page cache"}
+"""What an engine had, by `memory_cap`, where a cap was asked for and could not be had."""
 SPAN_COLUMNS = ["event", "start_s", "end_s", "state", "cause", "level", "bytes"]
 
 
@@ -139,7 +142,7 @@ class Measured:
     def histogram(self, latency: str | None = None) -> Histogram:
         name = self._stored_name(latency)
         if name not in self._histograms:
-            self._histograms[name] = Histogram.decode(self.counts.get(name))
+            self._histograms[name] = _histogram(self.counts, name)
         return self._histograms[name]
 
     def _interval_rows(self) -> pd.DataFrame:
@@ -147,7 +150,9 @@ class Measured:
         step_s = self.trial.summary["spec"]["workload"]["interval"]
         steps = pd.RangeIndex(max(1, round(self.elapsed_s / step_s)))  # drops a last sliver
         rows = self.trial.rows("interval")
-        rows = rows.reindex(columns=["time_s", "group", "operation", "operations", *LATENCIES])
+        rows = rows.reindex(
+            columns=["time_s", "group", "operation", "operations", "misses", *LATENCIES]
+        )
         rows = rows[(rows["group"] == self.group) & (rows["operation"] == self.operation)]
         rows = rows.set_index((rows["time_s"] / step_s).round().astype(int)).reindex(steps)
         rows["time_s"] = steps * step_s
@@ -161,9 +166,20 @@ class Measured:
     def intervals(self, latency: str | None = None) -> pd.DataFrame:
         """Throughput and latency over time."""
         rows = self._interval_rows()
-        histograms = [Histogram.decode(text) for text in rows[self._stored_name(latency)]]
+        histograms = [
+            _histogram(row, self._stored_name(latency)) for row in rows.to_dict("records")
+        ]
         return rows[["time_s", "ops_per_s"]].assign(
             p50_ns=[histogram.percentile(50) for histogram in histograms],
             p99_ns=[histogram.percentile(99) for histogram in histograms],
             max_ns=[histogram.max_ns for histogram in histograms],
         )
+
+
+def _histogram(counts: Mapping[Any, Any], latency: str) -> Histogram:
+    if latency != "hit":
+        return Histogram.decode(counts.get(latency))
+    missed = _histogram(counts, "miss")
+    if missed.count != counts["misses"]:  # only a get's latency belongs to one hit or miss
+        return Histogram.merge([])
+    return _histogram(counts, "service").without(missed)

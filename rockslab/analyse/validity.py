@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from rockslab.analyse.metrics import OF_TRIAL, divide
-from rockslab.analyse.trial import Measured, Trial
+from rockslab.analyse.trial import NO_CAP, Measured, Trial
 from rockslab.common.units import GIB, MIB, format_bytes
 
 type Evidence = tuple[float, str] | None
@@ -64,6 +64,8 @@ def _unexpected_misses(m: Measured) -> Evidence:
     kinds = {spec["kind"] for spec in groups + in_mixes}
     reads = m.counts["hits"] + m.counts["misses"]
     share = divide(m.counts["misses"] - m.counts["intended_misses"], reads)
+    if m.spec["kind"] == "scan":  # it may well start between keys, but it should find some
+        share = float(reads > 0 and not m.counts["keys"])
     meant = "delete" in kinds or m.trial.spec["engine"]["kind"] == "null"
     if share > 0.001 and not meant:
         return share, f"{share:.0%} of the reads of {m.name} found no key where one was meant"
@@ -82,10 +84,13 @@ def _cold_but_cached(m: Measured) -> Evidence:
     dataset = spec["dataset"]
     share = min(1, (m.spec["keys"]["count"] or dataset["keys"]) / dataset["keys"])
     touched = share * OF_TRIAL["disk_bytes"](m.trial)
-    memory = spec["host"]["memory"] or m.trial.summary["machine"]["memory_gib"] * GIB
+    cap = m.trial.summary["conditions"]["memory_cap"]
+    memory = (cap != "none" and spec["host"]["memory"]) or m.trial.summary["machine"][
+        "memory_gib"
+    ] * GIB
     if not m.trial.summary["usage"]["device_read_bytes"]:
         return 2, "nothing was read from a device"
-    if touched < memory and m.trial.summary["conditions"]["memory_cap"] != "direct I/O":
+    if touched < memory and cap != "direct I/O":
         return 1, f"{m.name} reads {format_bytes(touched)} with {format_bytes(memory)} of memory"
     return None
 
@@ -97,9 +102,8 @@ def _warm_but_uncached(trial: Trial) -> Evidence:
 
 
 def _no_memory_cap(trial: Trial) -> Evidence:
-    if trial.summary["conditions"]["memory_cap"] != "direct I/O":
-        return None
-    return 1, "this machine allows no memory cap, so the engine used direct I/O instead"
+    had = NO_CAP.get(trial.summary["conditions"]["memory_cap"])
+    return (1, f"this machine allows no memory cap, so the engine had {had}") if had else None
 
 
 def _drift(m: Measured) -> Evidence:

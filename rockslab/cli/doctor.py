@@ -10,7 +10,7 @@ from rockslab.common import settings
 from rockslab.common.errors import RockslabError
 from rockslab.common.files import nearest_existing
 from rockslab.common.units import GIB, format_bytes
-from rockslab.describe.engines import RocksDB
+from rockslab.describe.engines import Badger, RocksDB
 from rockslab.measure import machine, needs
 from rockslab.measure.datasets import DatasetCache
 from rockslab.measure.engines import engine_facts
@@ -41,11 +41,11 @@ def examine() -> bool:
 
 def _engine() -> Iterator[Item]:
     try:
-        facts = engine_facts(RocksDB())
+        facts, badger = engine_facts(RocksDB()), engine_facts(Badger())
     except RockslabError as error:
-        yield Item("engine", str(error), "Run `make env` to build it.", fatal=True)
+        yield Item("engines", str(error), "Run `make env` to build it.", fatal=True)
         return
-    yield Item("engine", f"RocksDB {facts.version}")
+    yield Item("engines", f"RocksDB {facts.version}, Badger {badger.version}")
     if facts.features.get("Fast CRC32", "").startswith("Not"):
         advice = "WAL writes cost more than in a build for this CPU. Results record it."
         yield Item("checksums", "this RocksDB computes CRC32C in software", advice)

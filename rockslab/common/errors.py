@@ -33,9 +33,10 @@ class NotMeasuredError(RockslabError):
 def unknown(what: str, name: object, known: Iterable[object]) -> SpecError:
     """The error for a name that is not among the known ones, with the closest or the choices."""
     choices = [str(choice) for choice in known]
-    close = difflib.get_close_matches(str(name), choices, n=1)
+    lowered = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(str(name).lower(), lowered, n=1)
     if close:
-        hint = f" Did you mean {close[0]!r}?"
+        hint = f" Did you mean {lowered[close[0]]!r}?"
     elif 0 < len(choices) <= 20:
         hint = f" Choose from: {', '.join(choices)}."
     else:

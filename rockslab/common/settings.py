@@ -42,6 +42,11 @@ def study_folder(name: str) -> Path:
     return results_folder() / os.environ.get("ROCKSLAB_STUDY", name)
 
 
+def chosen_folder(folder: str | Path | None) -> Path:
+    """Where a measurement is stored, if it is made outside a study."""
+    return Path(folder).expanduser().absolute() if folder else study_folder("sweeps")
+
+
 def scratch_folder() -> Path:
     """Our own folder, inside the one that the user named."""
     cache = _folder("XDG_CACHE_HOME", Path("~/.cache"))

@@ -40,28 +40,18 @@ class Engine(Spec):
         """This engine without what only slows the building of a dataset."""
         return self
 
-    def with_direct_io(self) -> Self:
+    def with_direct_io(self) -> Self | None:
         """This engine bypassing the page cache, if it can."""
-        return self
+        return None
 
     def plain(self) -> Json:
         return {"kind": self.kind, "build": self.build, "options": self.options()}
 
 
-class RocksDB(Engine):
-    """RocksDB with any of its options by name: `RocksDB(write_buffer_size="32MiB")`.
-
-    Database, column family and block-based table options all go here, and so do `block_cache`,
-    `bloom_bits`, `sync`, `disable_wal`, `statistics` and `perf_context`: see docs/specs.md.
-    RocksDB itself checks the names and values, before anything is measured.
-    """
+class NamedOptions(Engine):
+    """An engine that takes its options as keywords, and checks them itself before any trial."""
 
     model_config = ConfigDict(extra="allow")
-    kind: ClassVar[str] = "rocksdb"
-
-    if TYPE_CHECKING:
-
-        def __init__(self, **options: Any) -> None: ...
 
     @model_validator(mode="after")
     def _check_values(self) -> Self:
@@ -72,11 +62,41 @@ class RocksDB(Engine):
         options = {}
         for name, value in (self.model_extra or {}).items():
             try:
-                options[name] = _rocksdb_value(name, value)
+                options[name] = self._native_value(name, value)
                 json.dumps(options[name], allow_nan=False)
             except (TypeError, ValueError) as error:
                 raise SpecError(f"option {name}: {str(error).rstrip('.')}") from None
         return options
+
+    def _native_value(self, name: str, value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return [self._native_value(name, part) for part in value]
+        if isinstance(value, dict):
+            return {inner: self._native_value(inner, part) for inner, part in value.items()}
+        if isinstance(value, str) and value.rstrip()[-1:].isalpha() and SIZE.fullmatch(value):
+            return parse_size(value)
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+class RocksDB(NamedOptions):
+    """RocksDB with any of its options by name: `RocksDB(write_buffer_size="32MiB")`.
+
+    Database, column family and block-based table options all go here, and so do `block_cache`,
+    `bloom_bits`, `sync`, `disable_wal`, `transactions` and a few more: see docs/specs.md.
+    """
+
+    kind: ClassVar[str] = "rocksdb"
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **options: Any) -> None: ...
+
+    def _native_value(self, name: str, value: Any) -> Any:
+        if name in COMPRESSION_OPTIONS and isinstance(value, str) and not value.startswith("k"):
+            if value.lower() not in COMPRESSIONS:
+                raise unknown("compression", value, COMPRESSIONS)
+            return COMPRESSIONS[value.lower()]
+        return super()._native_value(name, value)
 
     def for_loading(self) -> Self:
         return self.replace(disable_wal=True, sync=False, statistics=False, perf_context="off")
@@ -85,18 +105,20 @@ class RocksDB(Engine):
         return self.replace(use_direct_reads=True, use_direct_io_for_flush_and_compaction=True)
 
 
-def _rocksdb_value(name: str, value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return [_rocksdb_value(name, part) for part in value]
-    if isinstance(value, dict):
-        return {inner: _rocksdb_value(inner, part) for inner, part in value.items()}
-    if name in COMPRESSION_OPTIONS and not str(value).startswith("k"):
-        if str(value).lower() not in COMPRESSIONS:
-            raise unknown("compression", value, COMPRESSIONS)
-        return COMPRESSIONS[str(value).lower()]
-    if isinstance(value, str) and value.rstrip()[-1:].isalpha() and SIZE.fullmatch(value):
-        return parse_size(value)
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+class Badger(NamedOptions):
+    """Badger v4 with any field of its Options, in snake case: `Badger(value_threshold=20)`.
+
+    `prefetch_size`, `gc_ratio` and `gc_interval_s` go here too: see docs/specs.md.
+    """
+
+    kind: ClassVar[str] = "badger"
+
+    if TYPE_CHECKING:
+
+        def __init__(self, **options: Any) -> None: ...
+
+    def for_loading(self) -> Self:
+        return self.replace(read_only=False, sync_writes=False)
 
 
 class Null(Engine):

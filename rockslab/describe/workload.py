@@ -37,6 +37,8 @@ class Workload(Spec):
     """The timeline's step in seconds. By default 0.1, or more for a long trial."""
     drain: bool = True
     """After writes, wait for compaction and record sizes and amplification again."""
+    digest: bool = False
+    """At the end, read everything and record a hash, which equal contents make equal."""
     crash_within: Seconds | None = Field(default=None, gt=0)
     """After the timed part, run on and kill the process at a random moment within these seconds.
     Then reopen the database, and count the acknowledged writes that are `lost`."""

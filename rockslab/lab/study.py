@@ -15,6 +15,7 @@ from rockslab.common.errors import SpecError, unknown
 from rockslab.common.files import Json, claim_folder
 from rockslab.common.units import parse_size
 from rockslab.describe.spec import Spec
+from rockslab.lab.device import device_reads
 from rockslab.lab.experiment import read_experiment
 from rockslab.lab.sweep import sweep
 from rockslab.present.figures import Drawn, figure_of, save_figure
@@ -81,6 +82,10 @@ class Study:
         if "repeats" in vars(self.size):
             defaults["repeats"] = self.size.repeats
         return sweep(*specs, name=name, **defaults | options)  # type: ignore[arg-type]
+
+    def device_reads(self, threads: int = 1, **options: Any) -> Estimate:
+        """`rockslab.device_reads`, stored in this study's folder."""
+        return device_reads(threads, folder=self.folder, **options)
 
     def figure(self, name: str, drawn: Drawn, caption: str = "") -> None:
         """Save a figure as PDF, SVG and PNG in figures/, and show it with its caption."""

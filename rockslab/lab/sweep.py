@@ -50,9 +50,8 @@ def sweep(
     is missing. With `fresh`, it measures everything anew and keeps the earlier trials too.
     """
     base = Setup(engine=engine, dataset=dataset, workload=workload, host=host or Host())
-    study = Path(folder).expanduser().absolute() if folder else settings.study_folder("sweeps")
     planned = design(base, vary or {}, repeats, seed)
-    return _Sweep(name, planned, study, fresh or settings.fresh()).run()
+    return _Sweep(name, planned, settings.chosen_folder(folder), fresh or settings.fresh()).run()
 
 
 class _Sweep:
@@ -108,8 +107,10 @@ class _Sweep:
             software = describe_software()
             for slot in self.missing:
                 self._measure_one(slot, software)
-        except BaseException:
+        except BaseException as error:
             self.progress.finish(f"stopped with {len(self.records)} of {len(self.slots)} stored")
+            if isinstance(error, OSError):  # such as a disk that filled up while cloning
+                raise ResourceError(f"The sweep {self.name!r} cannot go on: {error}") from error
             raise
 
     def _build_datasets(self, needed: needs.Needs) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rockslab.common.errors import SpecError
 from rockslab.common.files import Json, digest, folder_bytes, is_ours, write_atomically
+from rockslab.common.units import MIB
 from rockslab.describe.dataset import Dataset
 from rockslab.describe.engines import Engine
 from rockslab.describe.keys import Sequential, Uniform, Unique
@@ -106,7 +107,8 @@ def _build_request(engine: Engine, dataset: Dataset, path: Path) -> Json:
         return ingest_request(engine, dataset, path)
     writes = dataset.writes or dataset.keys
     order = Sequential() if dataset.shape == "sorted" else Uniform() if dataset.writes else Unique()
-    most = min(1000, 2**18 // dataset.entry_bytes + 1)
+    batch_bytes = min(engine_facts(engine).batch_bytes // 2, MIB // 2)
+    most = min(1000, batch_bytes // (dataset.entry_bytes + 100) or 1)
     size = max(size for size in range(1, most + 1) if writes % size == 0)
     load = Workload(loader=Batch(size=size, count=writes // size, keys=order), interval=1)
     setup = Setup(engine=engine.for_loading(), dataset=dataset, workload=load)

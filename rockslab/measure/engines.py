@@ -28,10 +28,14 @@ class EngineFacts:
     can_layer: bool = False
     can_snapshot: bool = False
     can_notify: bool = False
+    can_place_wal: bool = False
+    read_only: bool = False
     immutable_suffixes: list[str] = field(default_factory=list)
     """Files that the engine never changes, so that clones may share them."""
     cache_bytes: int = 0
     write_buffer_bytes: int = 0
+    batch_bytes: int = 2**20
+    """A size that a batch may safely have."""
     ingested_layout: Json = field(default_factory=dict)
     """The options that shape the files of an ingested dataset."""
     written_layout: Json = field(default_factory=dict)

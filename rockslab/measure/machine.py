@@ -57,7 +57,18 @@ def describe_machine(scratch: Path) -> Json:
         "memory_gib": round(total_memory_bytes() / GIB),
         "kernel": platform.release(),
         "filesystem": filesystem(scratch),
+        "read_ahead_kib": _read_ahead_kib(scratch),
     }
+
+
+def _read_ahead_kib(path: Path) -> int | None:
+    """Of the device under the path. It sets how much one fault in a mapped file reads."""
+    number = nearest_existing(path).stat().st_dev
+    device = f"/sys/dev/block/{os.major(number)}:{os.minor(number)}"
+    # A partition has no queue of its own.
+    text = system_text(f"{device}/queue/read_ahead_kb")
+    text = text or system_text(f"{device}/../queue/read_ahead_kb")
+    return int(text) if text else None
 
 
 def describe_software() -> Json:

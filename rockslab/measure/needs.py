@@ -41,9 +41,7 @@ def needs(trials: Sequence[Setup], cache: DatasetCache) -> Needs:
     setups = list({id(setup): setup for setup in trials}.values())
     unbuilt = unbuilt_datasets(setups, cache)
     seconds = sum(map(build_seconds, unbuilt)) + sum(map(trial_seconds, trials))
-    disk = sum(map(dataset_bytes, unbuilt)) + max(
-        (written_bytes(s, "disk") for s in setups), default=0
-    )
+    disk = sum(map(dataset_bytes, unbuilt)) + max(map(_trial_disk_bytes, setups), default=0)
     memory = max(map(_capped_memory_bytes, setups), default=0)
 
     lacking = []
@@ -114,6 +112,12 @@ def written_bytes(setup: Setup, place: str) -> float:
     return logs * (host.wal_place == place and facts.durability != "none") + tables * (
         host.data == place
     )
+
+
+def _trial_disk_bytes(setup: Setup) -> float:
+    facts = engine_facts(setup.engine)
+    copied = facts.stores and not facts.immutable_suffixes
+    return written_bytes(setup, "disk") + (dataset_bytes(setup) if copied else 0)
 
 
 def ram_file_bytes(setup: Setup) -> float:

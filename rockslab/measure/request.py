@@ -27,6 +27,10 @@ def ingest_request(engine: Engine, dataset: Dataset, path: Path) -> Json:
 def check_supported(setup: Setup) -> None:
     """Raises if the workload needs something that the engine lacks under these options."""
     facts = engine_facts(setup.engine)
+    if facts.read_only and (setup.workload.writes or setup.dataset.shape == "empty"):
+        raise SpecError("A read-only engine needs a built dataset, and a workload that only reads.")
+    if setup.host.wal_place != setup.host.data and facts.stores and not facts.can_place_wal:
+        raise SpecError(f"{setup.engine} keeps its WAL with its data; drop wal= from the Host.")
     for operation in setup.workload.operations():
         if isinstance(operation, SerialPut) and operation.release == "wal" and not facts.can_notify:
             raise SpecError(
@@ -53,7 +57,8 @@ def trial_request(setup: Setup, seed: int, place: Placement) -> Json:
         "workload": _phase(workload, setup, place),
         "drain": drain,
         # Space amplification needs the live bytes. They are counted only if they are not known.
-        "census": drain and not setup.keeps_its_keys,
+        "census": workload.digest or (drain and not setup.keeps_its_keys),
+        "digest": workload.digest,
         "crash_within_s": workload.crash_within,
         "ram": in_ram if place.ram_folders else None,
     }

@@ -75,4 +75,5 @@ def failure(status: int, output: bytes, errors: bytes) -> TrialError:
         if line.endswith(b'"type":"error"}'):
             return TrialError(json.loads(line)["message"])
     how = f"crashed ({signal.strsignal(-status)})" if status < 0 else f"ended with status {status}"
-    return TrialError(f"The runner {how}. {errors[-2000:].decode(errors='replace')}".strip())
+    said = " ".join(errors.decode(errors="replace").splitlines()[:3])
+    return TrialError(f"The runner {how}. {said}".strip())

@@ -1,11 +1,14 @@
 """Runs one trial: a fresh process on a fresh copy of its dataset."""
 
+import shutil
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 
 from rockslab.common.errors import TrialError
 from rockslab.common.files import Json
-from rockslab.common.units import format_bytes
+from rockslab.common.units import MIB, format_bytes
+from rockslab.describe.host import Host
 from rockslab.describe.setup import Setup
 from rockslab.measure import page_cache
 from rockslab.measure.datasets import DatasetCache
@@ -35,8 +38,23 @@ def conditions(setup: Setup) -> Json:
         "native_build": native_build(setup.engine),
         "durability": facts.durability + (" in RAM" if volatile else ""),
         "ram": ram_filesystem() if setup.host.uses_ram else None,
-        "memory_cap": cap_method() if setup.host.memory else None,
+        "memory_cap": _memory_cap(setup),
     }
+
+
+def _memory_cap(setup: Setup) -> str | None:
+    if not setup.host.memory:
+        return None
+    bypasses = setup.host.cold and setup.engine.with_direct_io() is not None
+    return cap_method() if cap_method() != DIRECT_IO or bypasses else "none"
+
+
+def _likely_cause(error: TrialError, host: Host, work: Path) -> str:
+    """For failures that cannot name theirs: an engine that maps its files dies on a full disk."""
+    if isinstance(error, RunnerKilledError) and host.memory and cap_method() != DIRECT_IO:
+        cap = format_bytes(host.memory)
+        return f" Its memory cap was {cap}: raise that, or shrink the engine's caches."
+    return " The scratch disk is full." if shutil.disk_usage(work).free < MIB else ""
 
 
 def run_trial(setup: Setup, seed: int, cache: DatasetCache, tick: Tick = lambda: None) -> Outcome:
@@ -52,20 +70,15 @@ def run_trial(setup: Setup, seed: int, cache: DatasetCache, tick: Tick = lambda:
         if host.cold:
             page_cache.evict(path)
         how["page_cache"] = "warm" if not host.cold and page_cache.preload(path) else "cold"
-        if how["memory_cap"] == DIRECT_IO and host.cold:
+        if how["memory_cap"] == DIRECT_IO:
             setup = setup.replace(engine=setup.engine.with_direct_io())
         try:
             answer = run_runner(trial_request(setup, seed, place), cap + place.wrapper, tick)
-        except RunnerKilledError as error:
-            if not host.memory or not cap:
-                raise
-            raise TrialError(
-                f"{error} Its memory cap was {format_bytes(host.memory)}: "
-                "raise that, or shrink the engine's caches."
-            ) from None
+        except TrialError as error:
+            raise TrialError(f"{error}{_likely_cause(error, host, work)}") from None
 
     result = answer.result
-    if setup.keeps_its_keys:
+    if setup.keeps_its_keys and "census" not in result:
         keys = setup.dataset.keys
         result["census"] = {"keys": keys, "bytes": keys * setup.dataset.entry_bytes}
     start_ns = result.pop("start_ns")

@@ -67,6 +67,8 @@ typedef struct {
  * the events. */
 typedef void (*rl_event_sink)(const char* event);
 
+/* Go declares the functions that it exports by itself. */
+#ifndef RL_TYPES_ONLY
 #pragma GCC visibility push(default)
 
 int rl_interface_version(void);
@@ -120,6 +122,7 @@ int rl_write_and_notify(rl_handle session, const rl_entry* entries, size_t count
                         void (*logged)(void* context), void* context, char** text);
 
 #pragma GCC visibility pop
+#endif
 
 #ifdef __cplusplus
 }

@@ -14,6 +14,9 @@ WORDS = {
     "cpu_cores": "Busy cores",
     "peak_rss_bytes": "Peak RSS",
     "debt_bytes": "Compaction debt",
+    "device_reads_per_s": "Device reads",
+    "drained_write_amp": "Write amplification",
+    "drained_space_amp": "Space amplification",
     "write_amp": "Write amplification",
     "space_amp": "Space amplification",
 }
@@ -29,7 +32,8 @@ def metric_words(name: str) -> str:
 
 
 def latency_words(latency: str | None) -> str:
-    return {None: "latency", "lateness": "lateness"}.get(latency, f"{latency} time")
+    words = {None: "latency", "lateness": "lateness", "hit": "hit", "miss": "miss"}
+    return words.get(latency, f"{latency} time")
 
 
 def factor_words(factor: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
 from rockslab.analyse.estimate import Estimate
 from rockslab.analyse.runs import Runs
@@ -49,8 +50,10 @@ def scaling(
 
     if name.endswith("_ns") if log is None else log:
         ax.set_yscale("log")
+        ax.margins(y=0.1)
     else:
         ax.update_datalim([(ax.dataLim.x0, 0)])
+        ax.margins(y=0.15)
         ax.autoscale(axis="y")  # again, in case the axis is shared with a panel already drawn
         ax.set_ylim(bottom=0)
     theme.show_units(ax.yaxis, name)
@@ -65,10 +68,14 @@ def bars(
     metric: str = "ops_per_s",
     x: str | None = None,
     *,
+    ceiling: Estimate | float | None = None,
     ax: Axes | None = None,
     **where: Any,
 ) -> Axes:
-    """A bar from zero for each level of `x`, lying down so that long names fit."""
+    """A bar from zero for each level of `x`, lying down so that long names fit.
+
+    `ceiling`, such as the device's own speed, is drawn as a dashed line.
+    """
     ax = ax or theme.panels()[0]
     runs, name = runs.where(where).for_metric(metric)
     x = _x_factor(runs, x)
@@ -83,6 +90,8 @@ def bars(
         handles.append(ax.barh(ys, values, thickness, **theme.fill(number)))
         _draw_spread(ax, ys, list(arms.values()), "black", lying=True)
 
+    if ceiling is not None:
+        ax.axvline(float(ceiling), color="black", linestyle="--", linewidth=0.8)
     _finish_bars(ax, levels, name)
     if len(parts) > 1:
         ax.legend(handles, map(theme.literal, parts), title=theme.literal(title))
@@ -105,6 +114,7 @@ def stacked(parts: pd.DataFrame, metric: str, *, ax: Axes | None = None) -> Axes
 def _finish_bars(ax: Axes, names: list[Any], metric: str) -> None:
     ax.set_yticks(range(len(names)), map(theme.literal, names))
     ax.set(ylim=(len(names) - 0.5, -0.5), xlabel=theme.literal(metric_words(metric)))
+    ax.margins(x=0.15)
     ax.set_xlim(left=0)
     ax.yaxis.grid(False)
     ax.locator_params(axis="x", nbins=4)
@@ -139,8 +149,10 @@ def _draw_spread(
     lying: bool = False,
 ) -> None:
     """Each interval as a line, and each trial as a dot."""
-    lines = ax.hlines if lying else ax.vlines
-    lines(places, [e.low for e in estimates], [e.high for e in estimates], colour, linewidth=0.8)
+    ends = [[(at, e.low), (at, e.high)] for at, e in zip(places, estimates, strict=True)]
+    segments = [[point[::-1] if lying else point for point in line] for line in ends]
+    # The trials set the axis. One wide interval runs off it, and does not flatten the rest.
+    ax.add_collection(LineCollection(segments, color=colour, linewidth=0.8), autolim=False)
     at = np.repeat(places, [len(estimate.samples) for estimate in estimates])
     values = np.array([value for estimate in estimates for value in estimate.samples.values()])
     xs, ys = (values, at) if lying else (at, values)

@@ -77,6 +77,8 @@ def _draw_spans(spans: pd.DataFrame, work: Axes, shaded: list[Axes]) -> None:
         "flush": (spans[spans["event"] == "flush"], theme.COLOURS[2]),
         "compaction": (spans[spans["event"] == "compaction"], theme.COLOURS[3]),
     }
+    if (collections := spans[spans["event"] == "gc"]).size:
+        lanes["value-log GC"] = (collections, theme.COLOURS[4])
     for cause, part in stalls.groupby("cause"):
         lanes[f"stall: {CAUSES.get(str(cause), cause)}"] = (part, STALL_COLOUR)
     if stalls.empty:

@@ -105,5 +105,5 @@ def test_clean_leaves_an_unmarked_folder_alone(scratch):
 def test_doctor_reports_the_engine_and_warns_of_scratch_in_ram():
     done = rockslab("doctor", "--scratch", "/dev/shm")
     assert done.returncode == 0
-    assert "RocksDB 11.8" in done.stdout
+    assert re.search(r"RocksDB 11\.8.*Badger 4\.", done.stdout)
     assert "would describe tmpfs" in done.stdout

@@ -115,8 +115,15 @@ def test_two_runs_take_turns_and_share_their_trials(results):
 
 
 @pytest.mark.skipif(not CAN_MOUNT, reason="needs a mount namespace")
-@pytest.mark.parametrize("full", ["scratch", "results"])
-def test_a_disk_that_fills_up_gives_one_clear_error(full, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("full", "engine", "message"),
+    [
+        ("scratch", "RocksDB", "No space left on device"),
+        ("scratch", "Badger", "The scratch disk is full"),
+        ("results", "RocksDB", "No space left on device"),
+    ],
+)
+def test_a_disk_that_fills_up_gives_one_clear_error(full, engine, message, tmp_path, monkeypatch):
     disk = tmp_path / "disk"
     disk.mkdir()
     monkeypatch.setenv(f"ROCKSLAB_{full.upper()}", str(disk))
@@ -128,14 +135,14 @@ disk, write = pathlib.Path({str(disk)!r}), SweepFolder.write
 def write_then_fill(*arguments):
     record = write(*arguments)
     space = os.statvfs(disk)
-    blocks = max(0, space.f_bavail - {50 if full == "scratch" else 0})
+    blocks = max(0, space.f_bavail - {400 if full == "scratch" else 0})
     with (disk / "filler").open("ab") as filler:
         filler.write(bytes(blocks * space.f_frsize))
     return record
 
 def sweep():
-    load = rl.Workload(g=rl.Put(count=10_000))
-    return rl.sweep(rl.RocksDB(), rl.Dataset(keys=1000), load, repeats=3)
+    load = rl.Workload(g=rl.Put(count=50_000))
+    return rl.sweep(rl.{engine}(), rl.Dataset(keys=1000), load, repeats=3)
 
 SweepFolder.write = write_then_fill
 try:
@@ -150,8 +157,9 @@ sweep()
     command = with_mounts(
         f"mount -t tmpfs -o size=100m none '{disk}'", sys.executable, "-c", script
     )
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "No space left on device" in done.stdout
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert message in done.stdout
     assert "left: []" in done.stdout
     assert "2 trials measured" in done.stderr
     assert "1 reused" in done.stderr

@@ -48,12 +48,16 @@ import json, rockslab as rl
 data = rl.Dataset(keys=1000, value_size=4000, compression_ratio=1)
 reads = rl.Workload(g=rl.Get(keys=rl.Sequential(), count=3000))
 runs = rl.sweep(rl.RocksDB(block_cache=0), data, reads, rl.Host(memory="1GiB"), repeats=1)
-print(json.dumps([runs.checks().names, runs.estimate("device_read_bytes").value]))
+badger = rl.sweep(rl.Badger(), data, reads, rl.Host(memory="1GiB"), repeats=1)
+claim = rl.Claim(statement="", published=1, needs_memory_cap=True)
+unmet = claim.unmet(badger.estimate("ops_per_s") / runs.estimate("ops_per_s"))
+print(json.dumps([runs.checks().names, runs.estimate("device_read_bytes").value, unmet]))
 """
     command = with_mounts("mount -t tmpfs -o ro none /sys/fs/cgroup", sys.executable, "-c", script)
-    checks, read_bytes = json.loads(subprocess.check_output(command))
+    checks, read_bytes, unmet = json.loads(subprocess.check_output(command))
     assert "no memory cap" in checks
     assert read_bytes > 3000 * 4000
+    assert unmet == ["a memory cap (had direct I/O and the whole page cache)"]
 
 
 @pytest.mark.parametrize(

@@ -44,10 +44,12 @@ def test_every_way_of_writing_the_keys_gives_the_same_contents():
         rl.Batch(keys=rl.Unique(), size=50, count=200, threads=3),
         rl.ReadModifyWrite(keys=rl.Unique(), count=10_000, threads=2),
     ]
-    contents = [once(rl.RocksDB(), EMPTY, g=way)[0].summary["census"] for way in ways]
+    contents = [once(rl.RocksDB(), EMPTY, g=way, digest=True)[0].summary["census"] for way in ways]
     assert contents[0]["keys"] == 10_000
     assert contents[0] == contents[1] == contents[2]
-    fewer = once(rl.RocksDB(), EMPTY, g=ways[0].replace(count=9_999))[0].summary["census"]
+    fewer = once(rl.RocksDB(), EMPTY, g=ways[0].replace(count=9_999), digest=True)[0].summary[
+        "census"
+    ]
     assert fewer["digest"] != contents[0]["digest"]
 
 

@@ -47,7 +47,7 @@ def test_an_engine_that_forgets_is_caught_missing_its_own_writes():
 def test_every_mode_and_way_of_ordering_stores_the_same():
     def contents(engine, writers):
         writers = writers.replace(keys=rl.Unique(count=600), count=600, threads=3)
-        return once(engine, EMPTY, g=writers)[0].summary["census"]
+        return once(engine, EMPTY, g=writers, digest=True)[0].summary["census"]
 
     expected = contents(rl.RocksDB(), rl.Put())
     assert expected["keys"] == 600

@@ -16,6 +16,7 @@ struct Subject {
   const Database& database;
   const Entries& entries;
   Frontier& frontier;
+  std::string folder;
   bool verify;  // false for an engine that stores nothing
   uint64_t seed;
 };

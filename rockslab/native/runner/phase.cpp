@@ -170,14 +170,14 @@ Json run_timed(const Json& workload, const Subject& subject, uint64_t seed) {
       [&] {
         statistics = database.command("statistics");
         gauges = database.command("gauges");
-        usage = read_usage();
+        usage = read_usage(subject.folder);
       },
       [&] {
         emit_gauges(database);
         crew.collector().emit_finished_intervals();
         std::fflush(stdout);
       });
-  Json result{{"usage", growth(usage, read_usage())},
+  Json result{{"usage", growth(usage, read_usage(subject.folder))},
               {"statistics", growth(statistics, database.command("statistics"))},
               {"gauges", {{"start", gauges}, {"end", database.command("gauges")}}},
               {"start_ns", crew.start_ns()},

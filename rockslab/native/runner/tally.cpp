@@ -59,7 +59,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Counts, operations, keys, hits
                                                   unseen_own_writes)
 
 Slice Tally::take() {
-  return {std::exchange(counts, {}), service.take(), response.take(), lateness.take()};
+  return {std::exchange(counts, {}), service.take(), response.take(), lateness.take(), miss.take()};
 }
 
 void Tally::add(const Slice& slice) {
@@ -67,6 +67,7 @@ void Tally::add(const Slice& slice) {
   service.add(slice.service);
   response.add(slice.response);
   lateness.add(slice.lateness);
+  miss.add(slice.miss);
 }
 
 Json Tally::to_json() const {
@@ -74,6 +75,7 @@ Json Tally::to_json() const {
   if (!service.empty()) json["service"] = service.encode();
   if (!response.empty()) json["response"] = response.encode();
   if (!lateness.empty()) json["lateness"] = lateness.encode();
+  if (!miss.empty()) json["miss"] = miss.encode();
   return json;
 }
 

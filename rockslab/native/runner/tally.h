@@ -66,6 +66,7 @@ struct Slice {
   Histogram::Buckets service;
   Histogram::Buckets response;
   Histogram::Buckets lateness;
+  Histogram::Buckets miss;
 };
 
 struct Tally {
@@ -73,6 +74,7 @@ struct Tally {
   Histogram service;   // from the call to its return
   Histogram response;  // paced only: from the scheduled start to the return
   Histogram lateness;  // paced only: from when the call could have started to when it did
+  Histogram miss;      // the service times of gets that found nothing
 
   Slice take();
   void add(const Slice& slice);

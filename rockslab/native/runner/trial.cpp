@@ -7,20 +7,27 @@
 namespace rockslab {
 namespace {
 
-// Counts what the database holds. Equal contents give equal digests, on any engine.
-Json take_census(const Database& database) {
+// Counts what the database holds. With `read_values` there is also a digest, which equal contents
+// make equal on any engine. Without, every value is taken to have its dataset's size.
+Json take_census(const Database& database, const Entries& entries, bool read_values) {
   uint64_t digest = 0;
   rl_scan_request scan{};
   scan.start = {"", 0};
   scan.limit = kNever;
+  scan.keys_only = !read_values;
   scan.context = &digest;
-  scan.visit = [](void* context, rl_entry entry) {
-    uint64_t& sum = *static_cast<uint64_t*>(context);
-    for (const rl_bytes part : {entry.key, entry.value}) {
-      sum = mix(sum + std::hash<std::string_view>{}(view(part)));
-    }
-  };
+  if (read_values) {
+    scan.visit = [](void* context, rl_entry entry) {
+      uint64_t& sum = *static_cast<uint64_t*>(context);
+      for (const rl_bytes part : {entry.key, entry.value}) {
+        sum = mix(sum + std::hash<std::string_view>{}(view(part)));
+      }
+    };
+  }
   Session(database).scan(scan);
+  if (!read_values) {
+    return {{"keys", scan.entries}, {"bytes", scan.bytes + scan.entries * entries.value(0).size}};
+  }
   return {{"keys", scan.entries}, {"bytes", scan.bytes}, {"digest", std::to_string(digest)}};
 }
 
@@ -30,8 +37,13 @@ Trial::Trial(const Engine& engine, const Json& request, Frontier& frontier)
     : request_(request),
       entries_(request.at("dataset")),
       database_(engine, request.at("engine")),
-      subject_{database_, entries_, frontier, request.at("verify"), request.at("seed")},
-      usage_when_opened_(read_usage()) {
+      subject_{database_,
+               entries_,
+               frontier,
+               request.at("engine").at("path"),
+               request.at("verify"),
+               request.at("seed")},
+      usage_when_opened_(read_usage(subject_.folder)) {
   if (!request.at("ram").is_null()) guard_.emplace(request.at("ram"));
 }
 
@@ -48,7 +60,8 @@ Json Trial::measure() {
     database_.command("drain");
     result["drained"] = footprint();
   }
-  if (request_.at("census")) result["census"] = take_census(database_);
+  if (request_.at("census"))
+    result["census"] = take_census(database_, entries_, request_.at("digest"));
   result["options"] = database_.command("options");
   result["speeds"] = database_.command("speeds");
   result["clock"] = Clock::source();
@@ -67,7 +80,7 @@ Json Trial::footprint() const {
   const Json& config = request_.at("engine");
   std::vector<std::string> folders{config.at("path")};
   if (!config.at("wal_path").is_null()) folders.push_back(config.at("wal_path"));
-  const Json now = read_usage();
+  const Json now = read_usage(subject_.folder);
   const auto since_opened = [&](const char* name) {
     return now.at(name).get<double>() - usage_when_opened_.at(name).get<double>();
   };

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -50,9 +51,19 @@ void add_machine_times(Json& usage) {
   usage["steal_s"] = stolen / ticks_per_s;
 }
 
+// Adds the read requests that the folder's block device has served, for any process. Some
+// filesystems lie on no single device.
+void add_device_reads(const std::string& folder, Json& usage) {
+  struct stat status;
+  if (stat(folder.c_str(), &status) != 0) return;
+  std::ifstream counters("/sys/dev/block/" + std::to_string(major(status.st_dev)) + ":" +
+                         std::to_string(minor(status.st_dev)) + "/stat");
+  if (uint64_t reads; counters >> reads) usage["device_reads"] = reads;
+}
+
 }  // namespace
 
-Json read_usage() {
+Json read_usage(const std::string& folder) {
   rusage own;
   getrusage(RUSAGE_SELF, &own);
   Json usage{{"wall_s", Clock::now_ns() / 1e9},
@@ -63,6 +74,7 @@ Json read_usage() {
              {"device_read_bytes", proc_number("/proc/self/io", "read_bytes:")},
              {"device_write_bytes", proc_number("/proc/self/io", "write_bytes:")}};
   add_machine_times(usage);
+  add_device_reads(folder, usage);
   return usage;
 }
 

@@ -8,8 +8,8 @@
 
 namespace rockslab {
 
-// Counters that only grow: subtract two readings.
-Json read_usage();
+// Counters that only grow: subtract two readings. `folder` lies on the device to be watched.
+Json read_usage(const std::string& folder);
 
 uint64_t rss_bytes();
 uint64_t peak_rss_bytes();

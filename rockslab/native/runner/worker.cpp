@@ -80,6 +80,7 @@ void Worker::loop(Session& session, const Stretch& stretch) {
     Tally& tally = tallies_[picked];
     operation.count(status, tally.counts);
     tally.service.record(end_ns - start_ns);
+    if (status == RL_MISS) tally.miss.record(end_ns - start_ns);
     if (pacer) {
       tally.response.record(end_ns - pacer->due_ns());
       tally.lateness.record(start_ns - std::max(pacer->due_ns(), free_since_ns));

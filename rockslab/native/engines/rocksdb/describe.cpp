@@ -83,6 +83,7 @@ Json describe(const Settings& settings) {
           {"can_ingest", can_ingest},
           {"can_layer", can_ingest && options.compaction_style == rocksdb::kCompactionStyleLevel},
           {"can_snapshot", true},
+          {"can_place_wal", true},
           {"can_notify",
            ROCKSDB_AT_LEAST(9, 4) && !settings.transactions && !settings.write.disableWAL},
           {"immutable_suffixes", Json::array({".sst", ".blob"})},

@@ -100,7 +100,11 @@ class RocksSession {
   }
 
   int scan(rl_scan_request& scan) {
-    const std::unique_ptr<rocksdb::Iterator> at(db_.NewIterator(read_));
+    rocksdb::ReadOptions read = read_;
+#if ROCKSDB_AT_LEAST(9, 8)
+    read.allow_unprepared_value = scan.keys_only;  // or it would fetch every blob
+#endif
+    const std::unique_ptr<rocksdb::Iterator> at(db_.NewIterator(read));
     scan.entries = scan.bytes = 0;
     for (at->Seek(slice(scan.start)); at->Valid(); at->Next()) {
       const rl_entry entry{bytes_of(at->key()), bytes_of(scan.keys_only ? "" : at->value())};
