@@ -5,7 +5,7 @@ channels:
 dependencies:
   - python=3.13
   # Native parts
-  - rocksdb=11.8.1=*_default
+  - rocksdb ==11.8.1 *_default  # not the jemalloc build
   - hdrhistogram-c=0.11.9
   - nlohmann_json=3.12.0
   - cxx-compiler=2.0.0
