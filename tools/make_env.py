@@ -40,6 +40,13 @@ def install_with_rattler() -> None:
         subprocess.run(script, check=True, env={**os.environ, "PYTHONPATH": folder})
 
 
+def escape_spaces_for_gcc() -> None:
+    """conda-forge's GCC has the prefix in its specs unquoted, where a space would split it."""
+    for specs in PREFIX.glob("lib/gcc/*/*/*specs") if " " in str(PREFIX) else []:
+        prefix = os.fsencode(PREFIX)
+        specs.write_bytes(specs.read_bytes().replace(prefix, prefix.replace(b" ", b"\\ ")))
+
+
 def main() -> None:
     tool = next(filter(shutil.which, ["micromamba", "mamba", "conda"]), None)
     print(f"Creating .conda/ with {tool or 'py-rattler'}", flush=True)
@@ -50,6 +57,7 @@ def main() -> None:
             install_with_rattler()
     except subprocess.CalledProcessError as error:
         sys.exit(f"Could not create .conda/: {error}")
+    escape_spaces_for_gcc()
 
 
 if __name__ == "__main__":
