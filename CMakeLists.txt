@@ -13,8 +13,15 @@ find_library(HDR_LIBRARY hdr_histogram REQUIRED)
 file(GLOB RUNNER_SOURCES CONFIGURE_DEPENDS rockslab/native/runner/*.cpp)
 add_executable(rockslab-runner ${RUNNER_SOURCES})
 rockslab_target(rockslab-runner)
+# Beast is slow to compile, so its two users build beside the rest.
+set_source_files_properties(rockslab/native/runner/http_client.cpp
+                            rockslab/native/runner/http_service.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_options(rockslab-runner PRIVATE -fPIE)  # profiles assume relative addresses
+target_link_options(rockslab-runner PRIVATE -pie)
 target_include_directories(rockslab-runner SYSTEM PRIVATE "${HDR_INCLUDE}")
-target_link_libraries(rockslab-runner PRIVATE "${HDR_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS})
+rockslab_link(rockslab-runner "${HDR_LIBRARY}")
+target_link_libraries(rockslab-runner PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(rockslab_null MODULE rockslab/native/engines/null.cpp)
 rockslab_target(rockslab_null)

@@ -7,6 +7,7 @@ dependencies:
   # Native parts
   - rocksdb ==11.8.1 *_default  # not the jemalloc build
   - hdrhistogram-c=0.11.9
+  - libboost-headers=1.91.0
   - nlohmann_json=3.12.0
   - cxx-compiler=2.0.0
   - go-nocgo=1.26.3  # it builds cgo too, with the compiler above
@@ -14,7 +15,9 @@ dependencies:
   - ninja=1.13.2
   - scikit-build-core=1.1.1
   # The package
+  - binutils=2.46.1
   - fio=3.41
+  - gperftools=2.18.1
   - lazy-loader=0.6
   - matplotlib-base=3.11.2
   - numpy=2.5.4
@@ -36,6 +39,7 @@ dependencies:
   - pandas-stubs=3.0.0.260204
   - pytest=9.1.1
   - ruff=0.16.9
+  - wrk=4.2.0
   - pip=26.2.1
   - pip:
       - hdrhistogram==0.10.8

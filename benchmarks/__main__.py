@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import agreement, badger, datasets, interfaces, runner, write_path
+from benchmarks import agreement, badger, datasets, http, interfaces, runner, write_path
 from benchmarks.peers import MissingPeerError
 from rockslab.common import settings
 from rockslab.common.errors import unknown
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "agreement": agreement.run,
     "write_path": write_path.run,
     "badger": badger.run,
+    "http": http.run,
     "datasets": datasets.run,
     "interfaces": interfaces.run,
 }

@@ -2,6 +2,8 @@ from . import plot as plot
 from .analyse.claims import Claim as Claim
 from .analyse.estimate import Estimate as Estimate
 from .analyse.histogram import Histogram as Histogram
+from .analyse.profile import Profile as Profile
+from .analyse.rate_search import RateSearch as RateSearch
 from .analyse.runs import Runs as Runs
 from .analyse.runs import load as load
 from .analyse.trial import Trial as Trial
@@ -37,10 +39,16 @@ from .describe.operations import Scan as Scan
 from .describe.ordering import SerialPut as SerialPut
 from .describe.ordering import SnapshotCheck as SnapshotCheck
 from .describe.ordering import VersionedBatch as VersionedBatch
+from .describe.service import Service as Service
 from .describe.workload import Workload as Workload
 from .lab.device import device_reads as device_reads
+from .lab.profile import profile as profile
+from .lab.rate_search import highest_rate as highest_rate
+from .lab.serve import serve as serve
 from .lab.study import Study as Study
 from .lab.sweep import sweep as sweep
+from .present.hdr_files import write_hgrm as write_hgrm
+from .present.hdr_files import write_hlog as write_hlog
 from .present.prose import change as change
 from .present.prose import say as say
 from .present.tables import table as table

@@ -1,5 +1,7 @@
 """`rockslab.plot`: each function takes results, and returns matplotlib axes."""
 
+from rockslab.present.flame import flame
+from rockslab.present.load_curve import load_curve
 from rockslab.present.scaling import bars, scaling, stacked
 from rockslab.present.tail import tail
 from rockslab.present.theme import one_legend, panels, use_theme
@@ -8,6 +10,8 @@ from rockslab.present.versus import ratios, versus
 
 __all__ = [
     "bars",
+    "flame",
+    "load_curve",
     "one_legend",
     "panels",
     "ratios",

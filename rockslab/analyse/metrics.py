@@ -8,7 +8,7 @@ from typing import Any
 from rockslab.analyse.trial import LATENCIES, Measured, Trial
 from rockslab.common.errors import SpecError, unknown
 
-COUNTS = ["operations", "keys", "hits", "misses", "errors", "verified"]
+COUNTS = ["operations", "keys", "hits", "misses", "errors", "timeouts", "verified"]
 VIOLATIONS = ["torn_batches", "changed_snapshots", "unseen_own_writes"]
 STALL_CAUSES = ["memtables", "l0_files", "pending_compaction"]
 

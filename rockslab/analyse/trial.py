@@ -69,7 +69,7 @@ class Trial:
         return table.rename_axis("level").sort_index()
 
     def rows(self, kind: str) -> pd.DataFrame:
-        """The timeline's rows of one type: "interval", "gauges", "event" or "trace"."""
+        """The timeline's rows of one type: "interval", "gauges", "event", "trace" or "stack"."""
         timeline = self.record.timeline
         rows = timeline[timeline["type"] == kind].drop(columns="type")
         used = rows.dropna(axis="columns", how="all") if len(rows) else rows[["time_s"]]
@@ -162,6 +162,12 @@ class Measured:
     def throughput(self) -> "pd.Series[float]":
         """Operations per second, by the start of each interval."""
         return self._interval_rows().set_index("time_s")["ops_per_s"]
+
+    def interval_histograms(self, latency: str | None = None) -> dict[float, Histogram]:
+        """By the start of each interval in which a call ended."""
+        rows = self.trial.rows("interval").to_dict("records")
+        mine = [r for r in rows if (r["group"], r["operation"]) == (self.group, self.operation)]
+        return {row["time_s"]: _histogram(row, self._stored_name(latency)) for row in mine}
 
     def intervals(self, latency: str | None = None) -> pd.DataFrame:
         """Throughput and latency over time."""

@@ -74,7 +74,9 @@ def _unexpected_misses(m: Measured) -> Evidence:
 
 def _errors(m: Measured) -> Evidence:
     errors = m.counts["errors"]
-    return (errors, f"the engine turned down {errors:,} calls of {m.name}") if errors else None
+    return (
+        (errors, f"{errors:,} calls of {m.name} were turned down or timed out") if errors else None
+    )
 
 
 def _cold_but_cached(m: Measured) -> Evidence:
@@ -148,7 +150,10 @@ def _rate_missed(m: Measured) -> Evidence:
 
 
 def _too_many_threads(trial: Trial) -> Evidence:
-    threads = sum(group["threads"] for group in trial.spec["workload"]["groups"].values())
+    workload = trial.spec["workload"]
+    threads = sum(group["threads"] for group in workload["groups"].values())
+    if any(group.get("connections") for group in workload["groups"].values()):
+        threads += workload["service"]["threads"]
     cores = trial.summary["machine"]["cores"]
     if threads <= cores or OF_TRIAL["cpu_cores"](trial) < 0.85 * cores:
         return None
@@ -164,6 +169,8 @@ def _steal(trial: Trial) -> Evidence:
 
 
 def _other_load(trial: Trial) -> Evidence:
+    if trial.spec["workload"].get("service", {}).get("url"):  # it may be the other process
+        return None
     usage = trial.summary["usage"]
     others_s = usage["machine_cpu_s"] - usage["user_s"] - usage["system_s"]
     cores = others_s / usage["wall_s"]

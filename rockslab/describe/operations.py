@@ -21,13 +21,20 @@ class Group(Spec):
     """With a rate, this many operations fall due together, as under db_bench's write limit."""
     count: Count | None = None
     """Stop after this many operations, over the whole group."""
+    connections: int | None = Field(default=None, ge=1, le=4096)
+    """Go through the workload's HTTP service, on this many connections over the whole group."""
     spin: bool | None = None
     """Whether a paced thread spins up to each start. By default, only if a core is spare."""
     trace: int = Field(default=0, ge=0, le=1_000_000)
     """Keep the key and exact latency of each thread's first `trace` operations."""
 
     @model_validator(mode="after")
-    def _check_burst(self) -> Self:
+    def _check_group(self) -> Self:
+        if self.connections and self.connections < self.threads:
+            raise SpecError(f"{self.threads} threads need at least as many connections")
+        kinds = {operation.kind for operation in self.operations.values()}
+        if self.connections and not kinds <= {"get", "put", "delete"}:
+            raise SpecError("only Get, Put and Delete can go over HTTP connections")
         if self.burst > 1 and self.rate is None:
             raise SpecError("burst= needs a rate=")
         return self

@@ -1,13 +1,13 @@
 """Everything that one trial is: engine, dataset, workload and host."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import InstanceOf, model_validator
 
 from rockslab.common.errors import SpecError, unknown
 from rockslab.describe.dataset import Dataset
-from rockslab.describe.engines import Engine
+from rockslab.describe.engines import Engine, Null
 from rockslab.describe.host import Host
 from rockslab.describe.keys import Append, Latest
 from rockslab.describe.operations import Delete
@@ -22,10 +22,15 @@ class Setup(Spec):
     dataset: InstanceOf[Dataset]
     workload: InstanceOf[Workload]
     host: InstanceOf[Host] = Host()
+    profile: Literal["cpu", "waiting", "allocation"] | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.dataset.check_room(self.key_range)
+        if self.workload.service.url and not isinstance(self.engine, Null):
+            raise SpecError("a service at a url= has its own storage; use the engine Null()")
+        if self.profile and self.workload.crash_within:
+            raise SpecError("a crash test cannot be profiled; drop crash_within=")
         for operation in self.workload.operations():
             keys = operation.keys
             if isinstance(keys, Latest) and (keys.count or 0) > self.dataset.keys:
@@ -49,11 +54,12 @@ class Setup(Spec):
 
     def with_changes(self, changes: Mapping[str, Any]) -> Self:
         """Like `replace`, but "workload." may be left off a path."""
-        starts = [*Setup.model_fields, *self.workload.groups, *Workload.model_fields]
+        parts = ["engine", "dataset", "workload", "host"]
+        starts = [*parts, *self.workload.groups, *Workload.model_fields]
         full = {}
         for path, value in changes.items():
             head = path.partition(".")[0]
             if head not in starts:
                 raise unknown("part to vary", head, starts)
-            full[path if head in Setup.model_fields else f"workload.{path}"] = value
+            full[path if head in parts else f"workload.{path}"] = value
         return self.replace(full)

@@ -10,6 +10,7 @@ from rockslab.common.files import Json
 from rockslab.describe.keys import Append
 from rockslab.describe.operations import Group, Operation
 from rockslab.describe.ordering import SnapshotCheck, VersionedBatch
+from rockslab.describe.service import Service
 from rockslab.describe.spec import Seconds, Spec
 
 MOST_INTERVALS = 100_000
@@ -39,6 +40,8 @@ class Workload(Spec):
     """After writes, wait for compaction and record sizes and amplification again."""
     digest: bool = False
     """At the end, read everything and record a hash, which equal contents make equal."""
+    service: InstanceOf[Service] = Service()
+    """What groups with `connections` talk to."""
     crash_within: Seconds | None = Field(default=None, gt=0)
     """After the timed part, run on and kill the process at a random moment within these seconds.
     Then reopen the database, and count the acknowledged writes that are `lost`."""
@@ -62,6 +65,10 @@ class Workload(Spec):
             raise SpecError("each group in before= needs a count=")
         for name in self.groups.keys() & {"engine", "dataset", "workload", "host"}:
             raise SpecError(f"{name!r} cannot name a group, because vary= uses that name")
+        if "service" in self.model_fields_set and not any(
+            g.connections for g in self.groups.values()
+        ):
+            raise SpecError("no group uses its service=; give one connections=")
         if (self.seconds or 0) / self.interval_s > MOST_INTERVALS:
             raise SpecError(f"more than {MOST_INTERVALS:,} intervals; lengthen interval=")
         return self
@@ -97,6 +104,19 @@ class Workload(Spec):
     @property
     def groups(self) -> dict[str, Group]:
         return dict(self.__pydantic_extra__)
+
+    @property
+    def serves(self) -> bool:
+        """Whether the trial has to start our HTTP service."""
+        over_http = any(group.connections for group in [*self.before, *self.groups.values()])
+        return over_http and self.service.url is None
+
+    @property
+    def threads(self) -> int:
+        return (
+            sum(group.threads for group in self.groups.values())
+            + self.serves * self.service.threads
+        )
 
     @property
     def counted(self) -> bool:

@@ -1,7 +1,7 @@
 """A study: what a notebook measures, draws and concludes, kept in one folder."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -9,6 +9,8 @@ import pandas as pd
 
 from rockslab.analyse.claims import Claim, Verdict
 from rockslab.analyse.estimate import Estimate
+from rockslab.analyse.profile import Profile
+from rockslab.analyse.rate_search import RateSearch
 from rockslab.analyse.runs import Runs
 from rockslab.common import settings
 from rockslab.common.errors import SpecError, unknown
@@ -17,6 +19,8 @@ from rockslab.common.units import parse_size
 from rockslab.describe.spec import Spec
 from rockslab.lab.device import device_reads
 from rockslab.lab.experiment import read_experiment
+from rockslab.lab.profile import profile
+from rockslab.lab.rate_search import highest_rate
 from rockslab.lab.sweep import sweep
 from rockslab.present.figures import Drawn, figure_of, save_figure
 from rockslab.present.prose import note, say, show
@@ -78,10 +82,22 @@ class Study:
 
     def sweep(self, name: str, *specs: Spec, **options: Any) -> Runs:
         """`rockslab.sweep`, with this study's folder and seed, and its scale's `repeats`."""
-        defaults: Json = {"seed": self.seed, "folder": self.folder}
         if "repeats" in vars(self.size):
-            defaults["repeats"] = self.size.repeats
-        return sweep(*specs, name=name, **defaults | options)  # type: ignore[arg-type]
+            options.setdefault("repeats", self.size.repeats)
+        return self._measure(sweep, name, specs, options)
+
+    def profile(self, name: str, *specs: Spec, **options: Any) -> Profile:
+        """`rockslab.profile`, with this study's folder and seed."""
+        return self._measure(profile, name, specs, options)
+
+    def highest_rate(self, name: str, *specs: Spec, **options: Any) -> RateSearch:
+        """`rockslab.highest_rate`, with this study's folder and seed."""
+        return self._measure(highest_rate, name, specs, options)
+
+    def _measure[T](
+        self, how: Callable[..., T], name: str, specs: Sequence[Spec], options: Json
+    ) -> T:
+        return how(*specs, name=name, **{"seed": self.seed, "folder": self.folder} | options)
 
     def device_reads(self, threads: int = 1, **options: Any) -> Estimate:
         """`rockslab.device_reads`, stored in this study's folder."""

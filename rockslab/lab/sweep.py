@@ -51,7 +51,11 @@ def sweep(
     """
     base = Setup(engine=engine, dataset=dataset, workload=workload, host=host or Host())
     planned = design(base, vary or {}, repeats, seed)
-    return _Sweep(name, planned, settings.chosen_folder(folder), fresh or settings.fresh()).run()
+    return measure(name, planned, settings.chosen_folder(folder), fresh)
+
+
+def measure(name: str, planned: Design, study: Path, fresh: bool) -> Runs:
+    return _Sweep(name, planned, study, fresh or settings.fresh()).run()
 
 
 class _Sweep:
@@ -67,7 +71,8 @@ class _Sweep:
         self._find_stored()
 
     def _find_stored(self) -> None:
-        self.folder = SweepFolder.find(self.study, self.key, self.fresh)
+        shelf = "profiles" if self.setups[0].profile else "trials"
+        self.folder = SweepFolder.find(self.study, self.key, self.fresh, shelf)
         stored = [self.folder.read(slot.block, slot.arm.number) for slot in self.slots]
         self.records: list[Record] = [record for record in stored if record]
         self.missing = [slot for slot, record in zip(self.slots, stored, strict=True) if not record]

@@ -29,6 +29,7 @@ class EngineFacts:
     can_snapshot: bool = False
     can_notify: bool = False
     can_place_wal: bool = False
+    profiles_itself: bool = False
     read_only: bool = False
     immutable_suffixes: list[str] = field(default_factory=list)
     """Files that the engine never changes, so that clones may share them."""

@@ -1,14 +1,13 @@
 """Asks fio how many random reads the scratch folder's device can serve."""
 
 import json
-import shutil
 import subprocess
-import sysconfig
 from pathlib import Path
 
-from rockslab.common.errors import ResourceError, TrialError
+from rockslab.common.errors import TrialError
 from rockslab.common.files import Json
 from rockslab.common.units import MIB
+from rockslab.measure.tools import program
 
 FILE_BYTES = 256 * MIB
 
@@ -18,9 +17,7 @@ def random_reads(work: Path, threads: int, block_bytes: int, seconds: float, see
 
     The file is laid out in `work` by the first call.
     """
-    fio = shutil.which("fio", path=sysconfig.get_path("scripts")) or shutil.which("fio")
-    if fio is None:
-        raise ResourceError("The device baseline needs fio. Run `make env`, or install it.")
+    fio = program("fio", "The device baseline")
     job = {
         "name": "baseline",
         "filename": "baseline",

@@ -4,15 +4,21 @@ from pathlib import Path
 
 from rockslab.common.errors import SpecError
 from rockslab.common.files import Json
+from rockslab.common.units import MIB
 from rockslab.describe.dataset import Dataset
 from rockslab.describe.engines import Engine
 from rockslab.describe.operations import Mix, Operation
 from rockslab.describe.ordering import SerialPut, SnapshotCheck
+from rockslab.describe.service import Service
 from rockslab.describe.setup import Setup
 from rockslab.describe.workload import Workload
 from rockslab.measure.engines import engine_config, engine_facts
 from rockslab.measure.machine import cores
 from rockslab.measure.placement import Placement
+
+OFF_BEAT = 1.00103
+"""A profiled rate is raised by this, so that the kernel's sampling tick, which a round rate
+divides evenly, does not always land at the same point of an operation."""
 
 
 def ingest_request(engine: Engine, dataset: Dataset, path: Path) -> Json:
@@ -61,19 +67,27 @@ def trial_request(setup: Setup, seed: int, place: Placement) -> Json:
         "digest": workload.digest,
         "crash_within_s": workload.crash_within,
         "ram": in_ram if place.ram_folders else None,
+        "service": service_request(workload.service, dataset) if workload.serves else None,
+        "endpoint": workload.service.endpoint(),
     }
+
+
+def service_request(service: Service, dataset: Dataset) -> Json:
+    limit = max(MIB, dataset.value_size)
+    return {"threads": service.threads, "lookup": service.lookup, "port": 0, "body_limit": limit}
 
 
 def _phase(workload: Workload, setup: Setup, place: Placement) -> Json:
     # One core is left for the engine's own threads and the kernel.
-    spare_core = sum(group.threads for group in workload.groups.values()) < cores()
+    spare_core = workload.threads < cores()
     groups = [
         {
             "name": name,
             "threads": group.threads,
-            "rate": group.rate,
+            "rate": group.rate and group.rate * (OFF_BEAT if setup.profile else 1),
             "burst": group.burst,
             "count": group.count,
+            "connections": group.connections,
             "trace": group.trace,
             "spin": group.rate is not None and (spare_core if group.spin is None else group.spin),
             "operations": [

@@ -15,8 +15,9 @@ from rockslab.measure.datasets import DatasetCache
 from rockslab.measure.engines import engine_facts, native_build
 from rockslab.measure.memory_cap import DIRECT_IO, cap_method, capped
 from rockslab.measure.placement import placed, ram_filesystem
+from rockslab.measure.profiles import profiler_wrapper, read_stacks
 from rockslab.measure.request import check_supported, trial_request
-from rockslab.measure.runner import RunnerKilledError, Tick, run_runner
+from rockslab.measure.runner import Answer, RunnerKilledError, Tick, run_runner
 from rockslab.measure.scratch import work_folder
 
 
@@ -57,6 +58,18 @@ def _likely_cause(error: TrialError, host: Host, work: Path) -> str:
     return " The scratch disk is full." if shutil.disk_usage(work).free < MIB else ""
 
 
+def _run(request: Json, wrapper: list[str], setup: Setup, work: Path, tick: Tick) -> Answer:
+    """Under a profiler, if the setup asks for one."""
+    if setup.profile is None:
+        return run_runner(request, wrapper, tick)
+    file = None if engine_facts(setup.engine).profiles_itself else work / "profile"
+    request["workload"]["profile"] = {"kind": setup.profile, "file": file and str(file)}
+    if file is None:
+        return run_runner(request, wrapper, tick)
+    answer = run_runner(request, wrapper + profiler_wrapper(setup.profile), tick)
+    return Answer(answer.result, answer.stream + read_stacks(setup.profile, file))
+
+
 def run_trial(setup: Setup, seed: int, cache: DatasetCache, tick: Tick = lambda: None) -> Outcome:
     """The dataset must be in the cache, and the caller must hold the machine lock."""
     started = datetime.now(UTC).isoformat(timespec="seconds")
@@ -72,8 +85,9 @@ def run_trial(setup: Setup, seed: int, cache: DatasetCache, tick: Tick = lambda:
         how["page_cache"] = "warm" if not host.cold and page_cache.preload(path) else "cold"
         if how["memory_cap"] == DIRECT_IO:
             setup = setup.replace(engine=setup.engine.with_direct_io())
+        request, wrapper = trial_request(setup, seed, place), cap + place.wrapper
         try:
-            answer = run_runner(trial_request(setup, seed, place), cap + place.wrapper, tick)
+            answer = _run(request, wrapper, setup, work, tick)
         except TrialError as error:
             raise TrialError(f"{error}{_likely_cause(error, host, work)}") from None
 
@@ -86,5 +100,5 @@ def run_trial(setup: Setup, seed: int, cache: DatasetCache, tick: Tick = lambda:
         if row["type"] == "interval":
             row["time_s"] = round(row.pop("interval") * setup.workload.interval_s, 9)
         else:
-            row["time_s"] = (row.pop("time_ns") - start_ns) / 1e9
+            row["time_s"] = (row.pop("time_ns", start_ns) - start_ns) / 1e9
     return Outcome({"started": started, "conditions": how, **result}, answer.stream)

@@ -2,6 +2,14 @@
 
 find_path(JSON_INCLUDE nlohmann/json.hpp REQUIRED)
 
+# Links a library, and records its folder so that it is found again without any activation.
+function(rockslab_link name library)
+  cmake_path(GET library PARENT_PATH folder)
+  target_link_libraries(${name} PRIVATE "${library}")
+  set_property(TARGET ${name} APPEND PROPERTY INSTALL_RPATH "${folder}")
+  set_property(TARGET ${name} PROPERTY BUILD_WITH_INSTALL_RPATH ON)
+endfunction()
+
 function(rockslab_target name)
   set_target_properties(${name} PROPERTIES
     CXX_STANDARD 20
@@ -10,8 +18,7 @@ function(rockslab_target name)
     VISIBILITY_INLINES_HIDDEN ON
     # One translation unit: the JSON header is parsed once, and the timed loop inlines whole.
     UNITY_BUILD ON
-    UNITY_BUILD_BATCH_SIZE 0
-    INSTALL_RPATH_USE_LINK_PATH ON)
+    UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -O2)
   # Searched last, so that this folder's other headers never hide those of the chosen RocksDB.
   target_compile_options(${name} PRIVATE "SHELL:-idirafter \"${JSON_INCLUDE}\"")

@@ -85,6 +85,7 @@ int rl_open(const char* config, rl_event_sink on_event, rl_handle* db, char** te
  *   "statistics"  counters that only grow
  *   "levels"      {"0": {"files": n, "bytes": n}, ...}
  *   "speeds"      what a primitive of this build costs, such as checksum_per_kib_ns
+ *   "profile KIND", "profile end"   only if "profiles_itself": see docs/architecture.md
  *   "drain"       nothing, once buffered writes are in tables and no compaction is due */
 int rl_command(rl_handle db, const char* name, char** text);
 

@@ -43,7 +43,7 @@ def scaling(
         xs = sorted(points)
         estimates, style = [points[at] for at in xs], theme.style(number)
         (handles[label or "measured"],) = ax.plot(xs, [e.value for e in estimates], **style)
-        _draw_spread(ax, xs, estimates, style["color"])
+        draw_spread(ax, xs, estimates, style["color"])
     if len(theirs):
         xs = [place[level] for level in theirs.index]
         (handles["published"],) = ax.plot(xs, theirs.to_numpy(), linestyle=":", **theme.PUBLISHED)
@@ -88,7 +88,7 @@ def bars(
         ys = [levels.index(level) + (number - (len(parts) - 1) / 2) * thickness for level in arms]
         values = [estimate.value for estimate in arms.values()]
         handles.append(ax.barh(ys, values, thickness, **theme.fill(number)))
-        _draw_spread(ax, ys, list(arms.values()), "black", lying=True)
+        draw_spread(ax, ys, list(arms.values()), "black", lying=True)
 
     if ceiling is not None:
         ax.axvline(float(ceiling), color="black", linestyle="--", linewidth=0.8)
@@ -141,7 +141,7 @@ def _x_axis(ax: Axes, levels: list[Any]) -> dict[Any, float]:
     return place
 
 
-def _draw_spread(
+def draw_spread(
     ax: Axes,
     places: Sequence[float],
     estimates: Sequence[Estimate],

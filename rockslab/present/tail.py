@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from rockslab.analyse.histogram import TAIL_SAMPLES
@@ -12,11 +13,19 @@ from rockslab.present import theme
 from rockslab.present.labels import latency_words, series
 
 
-def tail(runs: Runs, latency: str | None = None, *, ax: Axes | None = None, **where: Any) -> Axes:
+def tail(
+    runs: Runs,
+    latency: str | None = None,
+    *,
+    published: pd.DataFrame | None = None,
+    ax: Axes | None = None,
+    **where: Any,
+) -> Axes:
     """A curve for each arm and operation, merged over blocks. It ends where samples thin out.
 
     Percentile p lies at 1 / (1 - p) on a log axis. `latency` is "service", "response" or
     "lateness"; by default, response time for paced groups and service time for the rest.
+    `published` has nanoseconds by percentile, in a column for each of the source's curves.
     """
     ax = ax or theme.panels()[0]
     title, parts = series(runs.where(where), "p99_ns")
@@ -29,6 +38,14 @@ def tail(runs: Runs, latency: str | None = None, *, ax: Axes | None = None, **wh
         handles += ax.plot(one_in, values, **theme.style(number, marked=False))
         farthest = max(farthest, reach)
 
+    labels = [label or "measured" for label in parts]
+    for number, (name, curve) in enumerate(published.items() if published is not None else []):
+        one_in = 100 / (100 - curve.index.to_numpy())
+        look = dict(theme.PUBLISHED, marker=theme.MARKERS[number], linestyle=":")
+        handles += ax.plot(one_in, curve.to_numpy(), **look)
+        labels.append(f"{name}, published")
+        farthest = max(farthest, one_in.max() * 1.001)
+
     ax.set(xscale="log", yscale="log", xlabel="Percentile", xlim=(2, farthest * 1.2))
     ax.set_ylabel(latency_words(latency).capitalize())
     decades = math.floor(math.log10(farthest))
@@ -37,6 +54,6 @@ def tail(runs: Runs, latency: str | None = None, *, ax: Axes | None = None, **wh
     ax.set_xticks(list(ticks), ticks.values())
     ax.xaxis.minorticks_off()
     theme.show_units(ax.yaxis, "latency_ns")
-    if len(parts) > 1:
-        ax.legend(handles, map(theme.literal, parts), title=theme.literal(title))
+    if len(labels) > 1:
+        ax.legend(handles, map(theme.literal, labels), title=theme.literal(title))
     return ax

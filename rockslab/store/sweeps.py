@@ -1,4 +1,7 @@
-"""Where a sweep's records live: STUDY/trials/KEY/run-N/bBLOCK-aARM.json."""
+"""Where a sweep's records live: STUDY/trials/KEY/run-N/bBLOCK-aARM.json.
+
+Profiled runs lie in STUDY/profiles/ in the same way, where no search for timings finds them.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,17 +19,18 @@ class SweepFolder:
     key: str
     run: int
     """Counts from 1. Measuring afresh starts the next run, and leaves the earlier ones."""
+    shelf: str = "trials"
 
     @classmethod
-    def find(cls, study: Path, key: str, fresh: bool) -> Self:
+    def find(cls, study: Path, key: str, fresh: bool, shelf: str = "trials") -> Self:
         """The latest run of this sweep or, if `fresh`, the one after it."""
-        folders = (study / "trials" / key).glob("run-*")
+        folders = (study / shelf / key).glob("run-*")
         latest = max((int(f.name[4:]) for f in folders if f.name[4:].isdecimal()), default=0)
-        return cls(study, key, latest + 1 if fresh else max(latest, 1))
+        return cls(study, key, latest + 1 if fresh else max(latest, 1), shelf)
 
     @property
     def path(self) -> Path:
-        return self.study / "trials" / self.key / f"run-{self.run}"
+        return self.study / self.shelf / self.key / f"run-{self.run}"
 
     def create(self) -> None:
         claim_folder(self.study)
@@ -56,7 +60,8 @@ def stored_runs(folder: Path) -> list[Path]:
     """The run folders at or below `folder` that hold a record, the oldest first."""
     newest: dict[Path, float] = {}
     for record in folder.rglob(RECORDS):
-        newest[record.parent] = record.parent.stat().st_mtime
+        if record.parent.parent.parent.name != "profiles":
+            newest[record.parent] = record.parent.stat().st_mtime
     return sorted(newest, key=newest.__getitem__)
 
 

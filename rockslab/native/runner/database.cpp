@@ -53,6 +53,11 @@ void Engine::ingest(const Json& config, const rl_source& source) const {
   call(ingest_, config.dump().c_str(), &source);
 }
 
+Database::~Database() {
+  char* text = nullptr;
+  if (engine_.close_(handle_, &text) == RL_FAILED) fail(text);
+}
+
 Database::Database(const Engine& engine, const Json& config) : engine_(engine) {
   Engine::call(engine.open_, config.dump().c_str(), &stamp_event, &handle_);
 }

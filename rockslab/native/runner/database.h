@@ -1,4 +1,5 @@
-// The runner's side of the engine interface. Any failure of the engine ends the process.
+// The runner's side of the engine interface. A failed call throws. A failed command ends the
+// process, since workers may be stuck in the engine.
 #pragma once
 
 #include <span>
@@ -30,7 +31,8 @@ class Engine {
     char* text = nullptr;
     const int status = function(arguments..., &text);
     if (status == RL_FAILED) [[unlikely]] {
-      fail(text);
+      const std::unique_ptr<char, decltype(&std::free)> owned(text, &std::free);
+      throw std::runtime_error(text);
     }
     return status;
   }
@@ -65,7 +67,7 @@ class Database {
  public:
   Database(const Engine& engine, const Json& config);
   Database(const Database&) = delete;
-  ~Database() { Engine::call(engine_.close_, handle_); }
+  ~Database();
 
   Json command(const char* name) const { return Engine::ask(engine_.command_, handle_, name); }
 

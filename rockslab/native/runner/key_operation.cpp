@@ -75,7 +75,8 @@ int KeyOperation::call(Session& session) {
 
 void KeyOperation::count(int status, Counts& counts) {
   if (writes()) chooser_.written(indexes_);
-  if (status == RL_BUSY) [[unlikely]] {
+  if (status >= RL_BUSY) [[unlikely]] {
+    counts.timeouts += status == kTimedOut;
     ++counts.errors;
     return;
   }

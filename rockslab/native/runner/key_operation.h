@@ -18,6 +18,13 @@ class KeyOperation : public Operation {
   void abandon(Session& session) override;
   uint64_t first_index() const override { return indexes_.front(); }
 
+  // For a caller that makes the call itself, over HTTP. A read or a delete has no value.
+  bool writes() const {
+    return kind_ == Kind::kPut || kind_ == Kind::kDelete || kind_ == Kind::kReadModifyWrite;
+  }
+  rl_entry first_entry() const { return {keys_.front(), writes_.front().value}; }
+  void set_value(rl_bytes value) { values_.front() = value; }
+
  protected:
   std::span<const rl_entry> prepared_writes() const { return writes_; }
 
@@ -25,9 +32,6 @@ class KeyOperation : public Operation {
   enum class Kind { kGet, kMultiGet, kPut, kDelete, kScan, kReadModifyWrite };
 
   static Kind kind_named(const std::string& name);
-  bool writes() const {
-    return kind_ == Kind::kPut || kind_ == Kind::kDelete || kind_ == Kind::kReadModifyWrite;
-  }
   void count_reads(bool verify, Counts& counts) const;
   void count_scan(bool verify, Counts& counts) const;
   void verify_value(uint64_t index, rl_bytes value, Counts& counts) const;

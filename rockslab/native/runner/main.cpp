@@ -26,6 +26,7 @@ Json run_task(const Json& request) {
   if (task == "ingest") return ingest_task(Engine(request.at("library")), request);
   Clock::calibrate();
   if (task == "trial") return trial_task(Engine(request.at("library")), request);
+  if (task == "serve") serve_task(Engine(request.at("library")), request);
   if (task == "crash") return crash_task(request);
   fail("unknown task " + task);
 }

@@ -19,6 +19,7 @@ struct Subject {
   std::string folder;
   bool verify;  // false for an engine that stores nothing
   uint64_t seed;
+  Json endpoint;  // where groups with connections send their requests
 };
 
 // A thread's place in its group, and what it shares with others.
@@ -29,6 +30,9 @@ struct Seat {
   uint64_t group_seed;  // orders the unique keys, alike for the group's threads
   Turns& turns;
 };
+
+// Beside those of rl_status: a request that got no answer in time. It counts as an error too.
+constexpr int kTimedOut = RL_FAILED + 1;
 
 // Only call() is timed: choosing keys comes before it, and counting and verifying after.
 class Operation {

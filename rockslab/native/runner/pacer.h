@@ -15,12 +15,12 @@ namespace rockslab {
 
 class Pacer {
  public:
-  // The group's threads take the slots of one schedule in turn. `burst` slots are due at once.
-  Pacer(const Json& group, uint64_t thread, int64_t start_ns)
+  // The group's lanes take the slots of one schedule in turn. `burst` slots are due at once.
+  Pacer(const Json& group, uint64_t lane, uint64_t lanes, int64_t start_ns)
       : period_ns_(1e9 / group.at("rate").get<double>()),
         burst_(group.at("burst")),
-        slot_(thread),
-        stride_(group.at("threads")),
+        slot_(lane),
+        stride_(lanes),
         spin_(group.at("spin")),
         start_ns_(start_ns) {
     prctl(PR_SET_TIMERSLACK, 1);  // by default the kernel may wake this thread 50 µs late
@@ -34,14 +34,18 @@ class Pacer {
   // Returns when the operation is due, or at `end_ns`, which another thread may bring forward.
   void wait(const std::atomic<int64_t>& end_ns) const {
     const int64_t due = due_ns();
-    const int64_t spin_ns = spin_ ? kSpinNs : 0;
-    while (true) {
-      const int64_t left = std::min(due, end_ns.load(std::memory_order_relaxed)) - Clock::now_ns();
-      if (left <= 0) return;
-      if (left > spin_ns) {
-        std::this_thread::sleep_for(std::chrono::nanoseconds(std::min(left - spin_ns, kNapNs)));
+    while (Clock::now_ns() < std::min(due, end_ns.load(std::memory_order_relaxed))) {
+      if (!spin_ || due - Clock::now_ns() > kSpinNs) {
+        std::this_thread::sleep_for(std::chrono::nanoseconds(rest_ns(end_ns)));
       }
     }
+  }
+
+  // How long the thread may sleep before it looks again. Not above zero while it is to spin.
+  int64_t rest_ns(const std::atomic<int64_t>& end_ns) const {
+    const int64_t left =
+        std::min(due_ns(), end_ns.load(std::memory_order_relaxed)) - Clock::now_ns();
+    return std::min(left - (spin_ ? kSpinNs : 0), kNapNs);
   }
 
  private:

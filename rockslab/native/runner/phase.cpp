@@ -5,6 +5,7 @@
 #include <functional>
 #include <thread>
 
+#include "profiler.h"
 #include "usage.h"
 #include "worker.h"
 
@@ -86,7 +87,7 @@ class Crew {
 
   uint64_t written_bytes() const {
     uint64_t bytes = 0;
-    for (const Member& member : members_) bytes += member.worker.written_bytes();
+    for (const Member& member : members_) bytes += member.worker.recorder().written_bytes();
     return bytes;
   }
 
@@ -103,7 +104,7 @@ class Crew {
   }
 
   void emit_traces() const {
-    for (const Member& member : members_) member.worker.emit_trace();
+    for (const Member& member : members_) member.worker.recorder().emit_trace();
   }
 
  private:
@@ -166,17 +167,20 @@ Json run_timed(const Json& workload, const Subject& subject, uint64_t seed) {
   const Database& database = subject.database;
   Crew crew(workload, subject, seed);
   Json statistics, gauges, usage;
+  std::optional<Profiler> profiler;
   crew.run(
       [&] {
         statistics = database.command("statistics");
         gauges = database.command("gauges");
         usage = read_usage(subject.folder);
+        if (workload.contains("profile")) profiler.emplace(workload.at("profile"), database);
       },
       [&] {
         emit_gauges(database);
         crew.collector().emit_finished_intervals();
         std::fflush(stdout);
       });
+  profiler.reset();
   Json result{{"usage", growth(usage, read_usage(subject.folder))},
               {"statistics", growth(statistics, database.command("statistics"))},
               {"gauges", {{"start", gauges}, {"end", database.command("gauges")}}},

@@ -45,6 +45,7 @@ void Counts::operator+=(const Counts& other) {
   misses += other.misses;
   intended_misses += other.intended_misses;
   errors += other.errors;
+  timeouts += other.timeouts;
   verified += other.verified;
   read_bytes += other.read_bytes;
   written_bytes += other.written_bytes;
@@ -54,9 +55,9 @@ void Counts::operator+=(const Counts& other) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_ONLY_SERIALIZE(Counts, operations, keys, hits, misses,
-                                                  intended_misses, errors, verified, read_bytes,
-                                                  written_bytes, torn_batches, changed_snapshots,
-                                                  unseen_own_writes)
+                                                  intended_misses, errors, timeouts, verified,
+                                                  read_bytes, written_bytes, torn_batches,
+                                                  changed_snapshots, unseen_own_writes)
 
 Slice Tally::take() {
   return {std::exchange(counts, {}), service.take(), response.take(), lateness.take(), miss.take()};

@@ -50,6 +50,7 @@ struct Counts {
   uint64_t misses = 0;
   uint64_t intended_misses = 0;
   uint64_t errors = 0;
+  uint64_t timeouts = 0;
   uint64_t verified = 0;
   uint64_t read_bytes = 0;
   uint64_t written_bytes = 0;

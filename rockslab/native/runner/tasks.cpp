@@ -52,6 +52,15 @@ Json trial_task(const Engine& engine, const Json& request) {
   return Trial(engine, request, frontier).measure();
 }
 
+void serve_task(const Engine& engine, const Json& request) {
+  const Database database(engine, request.at("engine"));
+  const HttpService service(database, request.at("service"));
+  emit("serving", {{"port", service.port()}});
+  // Nobody reads the engine's events from here on, and a full pipe would stop it.
+  if (!std::freopen("/dev/null", "w", stdout)) fail("cannot close the output");
+  while (true) pause();
+}
+
 Json crash_task(const Json& request) {
   const uint64_t first = request.at("first_new_index");
   void* shared =

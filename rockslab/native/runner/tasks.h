@@ -11,6 +11,9 @@ Json ingest_task(const Engine& engine, const Json& request);
 // Opens a database, prepares it, measures a workload, and lets compaction drain.
 Json trial_task(const Engine& engine, const Json& request);
 
+// Emits the port of an HTTP service, and then serves until the process is killed.
+[[noreturn]] void serve_task(const Engine& engine, const Json& request);
+
 // Measures a workload in a child process, lets it write on, and kills it at a random moment. Then
 // reopens the database, and counts the acknowledged writes that are gone. It loads the engine only
 // after forking, since an engine's runtime may start threads.

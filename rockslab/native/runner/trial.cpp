@@ -42,9 +42,13 @@ Trial::Trial(const Engine& engine, const Json& request, Frontier& frontier)
                frontier,
                request.at("engine").at("path"),
                request.at("verify"),
-               request.at("seed")},
+               request.at("seed"),
+               request.at("endpoint")},
       usage_when_opened_(read_usage(subject_.folder)) {
   if (!request.at("ram").is_null()) guard_.emplace(request.at("ram"));
+  if (!request.at("service").is_null()) {
+    subject_.endpoint["port"] = service_.emplace(database_, request.at("service")).port();
+  }
 }
 
 Json Trial::measure() {
@@ -60,7 +64,7 @@ Json Trial::measure() {
     database_.command("drain");
     result["drained"] = footprint();
   }
-  if (request_.at("census"))
+  if (request_.at("census") && subject_.verify)
     result["census"] = take_census(database_, entries_, request_.at("digest"));
   result["options"] = database_.command("options");
   result["speeds"] = database_.command("speeds");

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "http_service.h"
 #include "operation.h"
 #include "ram_guard.h"
 
@@ -25,6 +26,7 @@ class Trial {
   std::optional<RamGuard> guard_;
   Entries entries_;
   Database database_;
+  std::optional<HttpService> service_;
   Subject subject_;
   Json usage_when_opened_;
   uint64_t phases_ = 0;

@@ -1,8 +1,11 @@
 module rockslab/badger
 
-go 1.26
+go 1.26.0
 
-require github.com/dgraph-io/badger/v4 v4.9.6
+require (
+	github.com/dgraph-io/badger/v4 v4.9.6
+	github.com/google/pprof v0.0.0-20261118010117-084b33a85f63
+)
 
 require (
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect

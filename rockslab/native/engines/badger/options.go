@@ -134,6 +134,7 @@ func describe(config string) (object, error) {
 		"features":           object{"go": runtime.Version()},
 		"durability":         "logged",
 		"compresses":         s.Compression != options.None,
+		"profiles_itself":    true,
 		"can_snapshot":       true,
 		"read_only":          s.ReadOnly,
 		"cache_bytes":        s.BlockCacheSize + s.IndexCacheSize,

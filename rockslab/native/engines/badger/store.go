@@ -21,6 +21,7 @@ type store struct {
 	settings *settings
 	events   *events
 	stop     []func()
+	profiler profiler
 }
 
 func openStore(config string, emit func(object)) (*store, error) {
@@ -112,6 +113,11 @@ func (s *store) command(name string) (object, error) {
 		return object{}, nil
 	case "drain":
 		return object{}, s.drain()
+	case "profile end":
+		return s.profiler.end()
+	}
+	if kind, ok := strings.CutPrefix(name, "profile "); ok {
+		return object{}, s.profiler.start(kind)
 	}
 	return nil, fmt.Errorf("Badger has no command %s", name)
 }

@@ -14,5 +14,5 @@ add_library(rockslab_rocksdb MODULE describe.cpp engine.cpp events.cpp ingest.cp
 rockslab_target(rockslab_rocksdb)
 target_compile_definitions(rockslab_rocksdb PRIVATE NDEBUG)
 target_include_directories(rockslab_rocksdb SYSTEM PRIVATE "${ROCKSDB_INCLUDE}")
-target_link_libraries(rockslab_rocksdb PRIVATE "${ROCKSDB_LIBRARY}")
+rockslab_link(rockslab_rocksdb "${ROCKSDB_LIBRARY}")
 target_link_options(rockslab_rocksdb PRIVATE LINKER:--no-undefined)
