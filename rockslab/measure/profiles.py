@@ -17,6 +17,8 @@ HEAP_SETTINGS = [
     "HEAP_PROFILE_ALLOCATION_INTERVAL=0",
     "HEAP_PROFILE_INUSE_INTERVAL=0",
 ]
+# The default follows frame pointers, which RocksDB and the C library do not keep.
+UNWINDER = "TCMALLOC_STACKTRACE_METHOD=libunwind"
 HEAP_LINE = re.compile(r"^ *\d+: +\d+ \[ *(\d+): +(\d+)\] @((?: 0x[0-9a-f]+)+)$", re.MULTILINE)
 
 # The profiler's own hooks, and the C library's unnamed insides, which count toward their caller.
@@ -27,7 +29,7 @@ type Sample = tuple[list[int], int, int]
 
 
 def profiler_wrapper(kind: str) -> list[str]:
-    return ["env", *(HEAP_SETTINGS if kind == "allocation" else CPU_SETTINGS)]
+    return ["env", UNWINDER, *(HEAP_SETTINGS if kind == "allocation" else CPU_SETTINGS)]
 
 
 def read_stacks(kind: str, file: Path) -> list[Json]:

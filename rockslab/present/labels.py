@@ -43,7 +43,8 @@ def factor_words(factor: str) -> str:
 def series(runs: Runs, metric: str, leave_out: str | None = None) -> tuple[str, dict[str, Runs]]:
     """Splits by whatever still varies. Returns the legend's title, and each part by its label."""
     factors = [f for f in runs.factors if f != leave_out and len(runs.levels(f)) > 1]
-    operations = is_of_operation(metric) and len(runs.split("group", "operation")) > 1
+    several = (len(arm.split("group", "operation")) > 1 for arm in runs.split(*factors).values())
+    operations = is_of_operation(metric) and any(several)
     parts = runs.split(*factors, *(["group", "operation"] if operations else []))
 
     def label(levels: tuple[Any, ...], part: Runs) -> str:
