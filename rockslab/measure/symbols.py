@@ -50,8 +50,8 @@ def short_name(symbol: str) -> str:
     """Without its return type, template arguments, parameters and version."""
     name = symbol.partition("@")[0].replace("(anonymous namespace)::", "")
     operators = [match[0] for match in OPERATOR.finditer(name)]
-    name = OPERATOR.sub("\0", name)
+    name = OPERATOR.sub("\0", name).replace(" const::", "::")
     while (shorter := INNERMOST.sub("", name)) != name:
         name = shorter
-    words = name.replace(" const", "").split() or [symbol]
+    words = [word for word in name.split() if word not in ("const", "&", "&&")] or [symbol]
     return words[-1].replace("\0", operators[0] if operators else "").replace(";", "")

@@ -82,6 +82,7 @@ def test_a_flame_graph_and_its_table_show_the_shares(results):
         ("void a::B<std::map<int, c::D> >::run<true>(int (*)(char)) const", "a::B::run"),
         ("a::(anonymous namespace)::f(int) [clone .cold]", "a::f"),
         ("a::Less::operator()(char const*, a::S const&) const", "a::Less::operator()"),
+        ("void a::B::execute<c::D>(c::D&&) const &&", "a::B::execute"),
         ("operator new(unsigned long)@@GLIBCXX_3.4", "operator new"),
         ("bool a::operator< <int>(int, int)", "a::operator<"),
     ],
