@@ -30,6 +30,8 @@ class Estimate:
     high: float
     samples: Mapping[Block, float] = field(default_factory=dict)
     trials: tuple[Trial, ...] = ()
+    signed: bool = False
+    """Whether it could have either sign, as a difference and whatever is made from one can."""
 
     @classmethod
     def of(
@@ -52,7 +54,7 @@ class Estimate:
             low = 0 if low < 0 and not signed and (values >= 0).all() else low
         if (values == values[0]).all():  # keep it exact, where logs would round
             value, low, high = np.where(np.isnan([value, low, high]), math.nan, values[0])
-        return cls(metric, float(value), float(low), float(high), samples, trials)
+        return cls(metric, float(value), float(low), float(high), samples, trials, signed)
 
     def differs_from(self, value: float) -> bool:
         return self.low > value or self.high < value
@@ -86,6 +88,7 @@ class Estimate:
         if not blocks:
             raise SpecError("These estimates share no block: take both from one sweep.")
         samples = {block: combine(self.samples[block], other.samples[block]) for block in blocks}
+        signed = signed or self.signed or other.signed
         return Estimate.of(metric, samples, self.trials + other.trials, signed)
 
     def _unpaired_ratio(self, other: "Estimate") -> "Estimate":
@@ -95,7 +98,11 @@ class Estimate:
         trials = self.trials + other.trials
         sides = [np.array(list(estimate.samples.values())) for estimate in (self, other)]
         ratio = self.value / other.value if other.value else math.nan
-        if any(len(side) < 2 or not (side > 0).all() for side in sides):
+        if (
+            self.signed
+            or other.signed
+            or any(len(side) < 2 or not (side > 0).all() for side in sides)
+        ):
             return Estimate("ratio", ratio, math.nan, math.nan, {}, trials)
         variances = np.array([np.log(side).var(ddof=1) / len(side) for side in sides])
         factor = 1.0

@@ -1,5 +1,6 @@
 """What a search for the highest rate within a latency limit found."""
 
+import math
 from dataclasses import dataclass
 
 import pandas as pd
@@ -22,7 +23,9 @@ class RateSearch:
         """Response time. In a mix, that of its slowest operation."""
         metric = f"response_p{percentile or self.percentile:09.6f}_ns"
         parts = self.tried[rate].split("operation").values()
-        return max((part.estimate(metric) for part in parts), key=float)
+        estimates = [part.estimate(metric) for part in parts if part.rows[0].spec["weight"]]
+        # One with too few samples may be the slowest, so then the answer is unknown too.
+        return max(estimates, key=lambda estimate: (math.isnan(estimate.value), estimate.value))
 
     def holds(self, rate: float) -> bool:
         """Whether the rate was reached, without errors and within the limit."""

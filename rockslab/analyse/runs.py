@@ -15,7 +15,7 @@ from rockslab.analyse.trial import Measured, Trial
 from rockslab.common.errors import NotMeasuredError, SpecError, StoreError, unknown
 from rockslab.common.files import Json
 from rockslab.store.record import Record
-from rockslab.store.sweeps import read_run, stored_runs
+from rockslab.store.sweeps import read_run, stored_runs, sweep_name
 
 FRAME_METRICS = [
     *["ops_per_s", "keys_per_s", "operations", "hits", "misses", "errors"],
@@ -127,7 +127,7 @@ class Runs:
         return Estimate.of(name, samples, tuple(runs.trials))
 
     def total(self, metric: str, /, **where: Any) -> float:
-        """A count summed over the trials, such as "lost" or "readers.torn_batches"."""
+        """A count, such as "lost", summed over all these trials, whatever their arm."""
         runs, name = self.where(where).for_metric(metric)
         rows = runs.rows if metrics.is_of_operation(name) else [t.operations[0] for t in runs]
         return sum(metrics.value_of(row, name) for row in rows)
@@ -228,16 +228,15 @@ def _columns(name: str, estimate: Estimate) -> Json:
 
 
 def load(folder: str | Path, name: str | None = None) -> Runs:
-    """Open the latest stored sweep below a folder, or the latest with this name.
+    """Open the latest stored sweep below a folder, or the latest measured under this name.
 
     It needs neither the native code nor the machine that measured it.
     """
     names = []
     for run in reversed(stored_runs(Path(folder).expanduser())):
-        records = read_run(run)
-        names.append(records[0].summary["sweep"]["name"])
+        names.append(sweep_name(run))
         if name in (None, names[-1]):
-            return Runs.of(records)
+            return Runs.of(read_run(run))
     if not names:
         raise StoreError(f"There is no stored trial in {folder}.")
     raise unknown("sweep", name, dict.fromkeys(names))

@@ -99,7 +99,8 @@ class RocksDB(NamedOptions):
         return super()._native_value(name, value)
 
     def for_loading(self) -> Self:
-        return self.replace(disable_wal=True, sync=False, statistics=False, perf_context="off")
+        writes = {"disable_wal": True, "sync": False, "no_slowdown": False, "low_pri": False}
+        return self.replace(writes, statistics=False, perf_context="off")
 
     def with_direct_io(self) -> Self:
         return self.replace(use_direct_reads=True, use_direct_io_for_flush_and_compaction=True)

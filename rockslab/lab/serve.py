@@ -47,9 +47,10 @@ def serve(
                 runner.stdin.write(json.dumps(request).encode())
                 runner.stdin.close()
                 output = runner.stdout.read()  # the runner closes it once it listens
-                if not output.endswith(b'"type":"serving"}\n'):
+                serving = [line for line in output.splitlines() if b'"type":"serving"' in line]
+                if not serving:
                     raise failure(runner.wait(), output, runner.stderr.read())
-                port = json.loads(output.splitlines()[-1])["port"]
+                port = json.loads(serving[0])["port"]
                 yield Running(f"http://127.0.0.1:{port}", runner.pid)
             finally:
                 runner.kill()

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-from rockslab.common.errors import SpecError
+from rockslab.common.errors import SpecError, TrialError
 from rockslab.common.files import Json, digest, folder_bytes, is_ours, write_atomically
 from rockslab.common.units import MIB
 from rockslab.describe.dataset import Dataset
@@ -79,7 +79,9 @@ class DatasetCache:
         with work_folder(self.scratch) as work:
             built = work / key
             (built / "db").mkdir(parents=True)
-            run_runner(_build_request(engine, dataset, built / "db"), tick=tick)
+            result = run_runner(_build_request(engine, dataset, built / "db"), tick=tick).result
+            if any(operation["errors"] for operation in result.get("operations", [])):
+                raise TrialError("the engine turned down some of its writes")
             write_atomically(built / "files.json", json.dumps(_file_sizes(built / "db")).encode())
             self.folder.mkdir(exist_ok=True)
             shutil.rmtree(self.folder / key, ignore_errors=True)  # a damaged one

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from rockslab.common.files import folder_bytes
+from rockslab.common.units import MIB
 from rockslab.measure.machine import available_memory_bytes
 
 
@@ -21,6 +22,8 @@ def preload(folder: Path) -> bool:
     with Path(os.devnull).open("wb") as nowhere:
         for path in folder.iterdir():
             with path.open("rb") as file:
+                if path.stat().st_nlink == 1 and path.stat().st_size > MIB:
+                    os.fdatasync(file.fileno())  # or the copy would be written back in mid-trial
                 while os.sendfile(nowhere.fileno(), file.fileno(), None, 2**30):
                     pass
     return True

@@ -3,10 +3,12 @@
 Profiled runs lie in STUDY/profiles/ in the same way, where no search for timings finds them.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from rockslab.common.errors import StoreError
 from rockslab.common.files import Json, claim_folder
 from rockslab.store.record import DamagedRecordError, Record, read_record, write_record
 
@@ -63,6 +65,14 @@ def stored_runs(folder: Path) -> list[Path]:
         if record.parent.parent.parent.name != "profiles":
             newest[record.parent] = record.parent.stat().st_mtime
     return sorted(newest, key=newest.__getitem__)
+
+
+def sweep_name(folder: Path) -> str | None:
+    """From the first record of the run that can be read."""
+    for path in sorted(folder.glob(RECORDS)):
+        with suppress(StoreError):
+            return str(read_record(path).summary["sweep"]["name"])
+    return None
 
 
 def read_run(folder: Path) -> list[Record]:

@@ -61,6 +61,14 @@ def test_intervals_are_those_of_scipys_t_tests():
     assert (difference.low, difference.high) == pytest.approx(tuple(expected))
 
 
+def test_a_relative_difference_of_pure_noise_covers_zero():
+    def saving(random):
+        before, after = (estimate(random.lognormal(0, 0.1, 3)) for _ in range(2))
+        return (before - after) / before
+
+    assert coverage(saving, 0) == pytest.approx(0.95, abs=0.02)
+
+
 def test_edge_cases_give_no_false_certainty():
     assert math.isnan(estimate([5]).low)
     assert not estimate([5]).differs_from(1)

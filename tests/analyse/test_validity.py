@@ -62,6 +62,7 @@ def test_refused_writes_are_errors():
     )
     runs = once(engine, g=rl.Put(count=20_000), drain=False)
     assert "errors" in fired(runs)
+    assert runs.histogram().count == runs.total("operations")
     assert runs.frame()[["operations", "errors"]].sum(axis=None) == 20_000
 
 

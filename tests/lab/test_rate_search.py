@@ -40,6 +40,12 @@ def test_a_limit_below_the_service_time_holds_at_no_rate():
     assert "at no rate tried" in repr(found)
 
 
+def test_a_rare_operation_in_a_mix_is_not_passed_over():
+    mix = rl.Mix(common=rl.Get(weight=10**6), rare=rl.Put())
+    with pytest.raises(rl.SpecError, match="too few operations"):
+        rl.highest_rate(rl.Null(), SMALL, rl.Workload(g=mix, seconds=0.05), limit_s=1, repeats=1)
+
+
 def test_too_few_samples_for_the_percentile_is_an_error():
     workload = rl.Workload(g=rl.Get(), seconds=0.05)
     with pytest.raises(rl.SpecError, match="too few operations to give p99"):

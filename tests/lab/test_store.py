@@ -63,6 +63,12 @@ def test_a_damaged_record_is_named_and_then_replaced(results, suffix, capsys):
     assert victim.with_name(f"{victim.name}.damaged").stat().st_size == 100
 
 
+def test_damage_in_one_sweep_does_not_hide_another(results):
+    sweep(name="old")
+    sweep(name="new", seed=2)[0].record.path.write_text("{")
+    assert len(rl.load(results, "old")) == 4
+
+
 def test_a_record_from_a_later_release_is_left_alone(results):
     path = sweep()[0].record.path
     path.write_text(json.dumps({"format": 99}))

@@ -72,6 +72,17 @@ def test_values_compress_as_asked(ratio):
     assert value(read_all(rl.RocksDB(), dataset), "space_amp") == pytest.approx(ratio, abs=0.08)
 
 
+def test_an_engine_that_turns_writes_down_still_gets_a_whole_dataset():
+    hasty = SMALL_TREE.replace(no_slowdown=True, rate_limiter_bytes_per_sec="20MiB")
+    assert value(read_all(hasty, SMALL.replace(shape="grown")), "misses") == 0
+
+
+def test_compression_by_level_counts_from_the_first_level_in_use():
+    engine = rl.RocksDB(compression_per_level=["none", "none", "zstd"])
+    assert value(read_all(engine, DATA), "space_amp") > 0.9
+    assert value(read_all(engine.replace(max_bytes_for_level_base="1MiB"), DATA), "space_amp") < 0.7
+
+
 def test_blob_files_are_really_written():
     engine = rl.RocksDB(enable_blob_files=True, min_blob_size=10)
     assert read_all(engine, SMALL)[0].summary["at_end"]["file_bytes"]["blob"] > 100 * SMALL.keys

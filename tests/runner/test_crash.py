@@ -31,6 +31,12 @@ def test_a_wal_that_is_held_in_a_buffer_loses_writes_too():
     assert crashes(rl.RocksDB(manual_wal_flush=True))["lost"].sum() > 0
 
 
+def test_a_write_that_was_turned_down_is_not_taken_for_lost():
+    stalling = {"write_buffer_size": "64KiB", "rate_limiter_bytes_per_sec": 10**6}
+    frame = crashes(rl.RocksDB(no_slowdown=True, **stalling))
+    assert frame["errors"].sum() > 0 == frame["lost"].sum()
+
+
 def test_the_moment_of_the_kill_is_seeded_and_differs_between_blocks():
     def moments():
         workload = rl.Workload(g=WRITERS.replace(count=2), crash_within=0.05)

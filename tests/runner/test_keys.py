@@ -67,6 +67,14 @@ def test_threads_together_touch_each_key_once(keys, size):
     assert sorted(drawn(keys, size, draws=size, threads=3)) == list(range(size))
 
 
+@pytest.mark.parametrize("keys", [rl.Sequential(), rl.Unique()], ids=repr)
+def test_a_sequence_goes_on_after_the_warm_up(keys):
+    writer = rl.Put(keys=keys, count=1000, rate=20_000)
+    runs = once(rl.RocksDB(), rl.Dataset(keys=3000, shape="empty"), g=writer, warmup=0.05)
+    summary = runs[0].summary
+    assert summary["census"]["bytes"] == summary["written_bytes"] > 1000 * 116
+
+
 def test_unique_has_no_order():
     indexes = drawn(rl.Unique(), size=5000, draws=5000)
     assert abs(stats.pearsonr(indexes[:-1], indexes[1:]).statistic) < 0.05

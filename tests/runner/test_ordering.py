@@ -91,8 +91,8 @@ def test_a_token_goes_round_in_order_and_threads_may_stop_at_any_time():
 
 def test_a_log_record_is_padded_to_whole_blocks_and_reaches_the_device():
     dataset = EMPTY.replace(key_size=20, value_size=5678)
-    runs = once(rl.Null(), dataset, g=rl.SerialPut(log=True, count=1500), warmup=0.2)
-    assert value(runs, "device_write_bytes") == pytest.approx(1500 * 8192, rel=0.3)
+    runs = once(rl.Null(), dataset, g=rl.SerialPut(log=True, count=1500))
+    assert value(runs, "device_write_bytes") == pytest.approx(1500 * 8192, rel=0.3)  # no filling
     assert runs[0].summary["at_end"]["file_bytes"]["applog"] == 10 * 2**20
 
 

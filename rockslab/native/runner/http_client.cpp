@@ -143,10 +143,10 @@ class HttpClient::Connection {
   std::optional<http::response_parser<http::string_body>> parser_;
 };
 
-HttpClient::HttpClient(const Json& group, const Subject& subject, uint64_t thread)
+HttpClient::HttpClient(Group& group, const Subject& subject, uint64_t thread)
     : group_(group), subject_(subject), thread_(thread) {
-  const uint64_t threads = group.at("threads");
-  for (uint64_t number = thread; number < group.at("connections"); number += threads) {
+  const uint64_t threads = group.spec.at("threads");
+  for (uint64_t number = thread; number < group.lanes(); number += threads) {
     connections_.push_back(std::make_unique<Connection>(subject.endpoint));
   }
 }
@@ -154,9 +154,9 @@ HttpClient::HttpClient(const Json& group, const Subject& subject, uint64_t threa
 HttpClient::~HttpClient() = default;
 
 void HttpClient::run(const Stretch& stretch, Recorder& recorder, Session& session) {
-  const uint64_t threads = group_.at("threads"), lanes = group_.at("connections");
+  const uint64_t threads = group_.spec.at("threads");
   for (size_t at = 0; at < connections_.size(); ++at) {
-    connections_[at]->lane.emplace(group_, subject_, stretch, thread_ + at * threads, lanes);
+    connections_[at]->lane.emplace(group_, subject_, stretch, thread_ + at * threads);
     connections_[at]->prepare();
   }
 

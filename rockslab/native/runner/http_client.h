@@ -11,7 +11,7 @@ namespace rockslab {
 class HttpClient {
  public:
   // Connects at once. The group's connections are dealt out to its threads in turn.
-  HttpClient(const Json& group, const Subject& subject, uint64_t thread);
+  HttpClient(Group& group, const Subject& subject, uint64_t thread);
   ~HttpClient();
 
   void run(const Stretch& stretch, Recorder& recorder, Session& session);
@@ -19,7 +19,7 @@ class HttpClient {
  private:
   class Connection;
 
-  const Json& group_;
+  Group& group_;
   const Subject& subject_;
   uint64_t thread_;
   std::vector<std::unique_ptr<Connection>> connections_;

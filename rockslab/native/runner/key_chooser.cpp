@@ -7,6 +7,7 @@ KeyChooser::KeyChooser(const Json& spec, const Seat& seat, Frontier& frontier)
       count_(spec.at("count")),
       thread_(seat.thread),
       threads_(seat.threads),
+      calls_(seat.calls),
       shuffle_(count_, kind_ == Kind::kUnique ? seat.group_seed : seat.trial_seed),
       zipf_(count_, spec.value("skew", 1.0)),
       scatter_(spec.value("scatter", false)),

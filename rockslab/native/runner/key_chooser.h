@@ -20,6 +20,9 @@ class KeyChooser {
     for (uint64_t& index : indexes) index = next(position++, random);
   }
 
+  // Leaves the last choice for the next call.
+  void take_back() { --calls_; }
+
   // Call once the chosen keys are written.
   void written(std::span<const uint64_t> indexes) {
     if (appends()) frontier_.finish(indexes.front(), indexes.size());
@@ -55,7 +58,7 @@ class KeyChooser {
   uint64_t count_;
   uint64_t thread_;
   uint64_t threads_;
-  uint64_t calls_ = 0;
+  uint64_t& calls_;
   Permutation shuffle_;
   Zipf zipf_;
   bool scatter_;

@@ -1,5 +1,7 @@
 #include "key_operation.h"
 
+#include <thread>
+
 namespace rockslab {
 namespace {
 
@@ -40,6 +42,7 @@ KeyOperation::Kind KeyOperation::kind_named(const std::string& name) {
 }
 
 void KeyOperation::prepare(Random& random) {
+  if (unwritten_) return;
   chooser_.choose(indexes_, random);
   char* buffer = key_buffer_.data();
   for (size_t i = 0; i < indexes_.size(); ++i, buffer += entries_.key_size() + 1) {
@@ -74,7 +77,9 @@ int KeyOperation::call(Session& session) {
 }
 
 void KeyOperation::count(int status, Counts& counts) {
-  if (writes()) chooser_.written(indexes_);
+  // An append that failed is tried again: its keys are claimed, and must not pass for written.
+  unwritten_ = chooser_.appends() && status != RL_OK;
+  if (!unwritten_) chooser_.written(indexes_);
   if (status >= RL_BUSY) [[unlikely]] {
     counts.timeouts += status == kTimedOut;
     ++counts.errors;
@@ -89,9 +94,9 @@ void KeyOperation::count(int status, Counts& counts) {
 }
 
 void KeyOperation::abandon(Session& session) {
-  if (!chooser_.appends()) return;
+  if (!chooser_.appends()) return chooser_.take_back();
   // The keys are already claimed. Left unwritten, they would be a hole that stops the frontier.
-  session.write(writes_);
+  while (session.write(writes_) != RL_OK) std::this_thread::yield();
   chooser_.written(indexes_);
 }
 

@@ -41,6 +41,7 @@ class KeyOperation : public Operation {
   KeyChooser chooser_;
   double miss_share_;
   bool verify_;
+  bool unwritten_ = false;
   uint64_t calls_ = 0;
 
   std::vector<uint64_t> indexes_;

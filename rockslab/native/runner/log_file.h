@@ -25,7 +25,7 @@ class LogFile {
         file_(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (direct ? O_DIRECT : 0), 0644)) {
     if (file_ < 0) fail_with_errno();
     std::memset(buffer_.get(), 0, record_bytes_);
-    if (lseek(file_, 0, SEEK_END) > 0) return;  // the warm-up has written it
+    if (lseek(file_, 0, SEEK_END) > 0) return;  // it has been filled already
     std::memset(buffer_.get(), 0, file_bytes_);
     write_and_sync(file_bytes_);
   }

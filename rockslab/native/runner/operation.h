@@ -29,6 +29,7 @@ struct Seat {
   uint64_t trial_seed;  // places the popular keys, alike for all groups and phases
   uint64_t group_seed;  // orders the unique keys, alike for the group's threads
   Turns& turns;
+  uint64_t& calls;  // so far in the phase, so that a sequence goes on after the warm-up
 };
 
 // Beside those of rl_status: a request that got no answer in time. It counts as an error too.

@@ -2,17 +2,19 @@
 
 namespace rockslab {
 
-Lane::Lane(const Json& group, const Subject& subject, const Stretch& stretch, uint64_t lane,
-           uint64_t lanes)
+Lane::Lane(Group& group, const Subject& subject, const Stretch& stretch, uint64_t lane)
     : random_(derive_seed(stretch.seed, lane)), free_since_ns_(stretch.start_ns) {
-  const Seat seat{lane, lanes, subject.seed, stretch.seed, stretch.turns};
+  const Json& specs = group.spec.at("operations");
+  const uint64_t lanes = group.lanes();
   double total = 0;
-  for (const Json& spec : group.at("operations")) {
+  for (const Json& spec : specs) {
+    uint64_t& calls = group.calls[lane * specs.size() + operations_.size()].count;
+    const Seat seat{lane, lanes, subject.seed, group.seed, stretch.turns, calls};
     operations_.push_back(make_operation(spec, subject, seat));
     cumulative_weights_.push_back(total += spec.at("weight").get<double>());
   }
-  if (!group.at("rate").is_null()) pacer_.emplace(group, lane, lanes, stretch.start_ns);
-  if (const Json& count = group.at("count"); stretch.collector && !count.is_null()) {
+  if (!group.spec.at("rate").is_null()) pacer_.emplace(group.spec, lane, lanes, stretch.start_ns);
+  if (const Json& count = group.spec.at("count"); stretch.collector && !count.is_null()) {
     left_ = (count.get<uint64_t>() + lanes - 1 - lane) / lanes;
   }
 }
@@ -52,7 +54,8 @@ void Recorder::enter_interval_of(int64_t time_ns) {
 
 void Recorder::hand_over() {
   for (size_t operation = 0; operation < tallies_.size(); ++operation) {
-    if (tallies_[operation].service.empty()) continue;
+    const Counts& counts = tallies_[operation].counts;
+    if (counts.operations + counts.errors == 0) continue;
     Slice slice = tallies_[operation].take();
     written_bytes_ += slice.counts.written_bytes;
     if (Collector* collector = stretch_->collector) {

@@ -17,6 +17,16 @@ struct Group {
   size_t first_operation;  // its operations are numbered from here, within the phase
   Turns warmup_turns{spec.at("threads")};
   Turns timed_turns{spec.at("threads")};
+
+  // Each lane's count of calls, by operation, on a cache line of its own.
+  struct alignas(64) Calls {
+    uint64_t count = 0;
+  };
+  std::vector<Calls> calls{lanes() * spec.at("operations").size()};
+
+  uint64_t lanes() const {
+    return spec.at(spec.at("connections").is_null() ? "threads" : "connections");
+  }
 };
 
 // A stretch of a thread's loop with its own seeds: the warm-up or the timed part.
@@ -34,8 +44,7 @@ struct Stretch {
 // One source of operations, made one at a time: a thread, or one of its connections.
 class Lane {
  public:
-  Lane(const Json& group, const Subject& subject, const Stretch& stretch, uint64_t lane,
-       uint64_t lanes);
+  Lane(Group& group, const Subject& subject, const Stretch& stretch, uint64_t lane);
 
   // Picks and prepares the next operation. False once the lane has made its share of the count.
   bool prepare() {
@@ -79,11 +88,13 @@ class Recorder {
     }
     Tally& tally = tallies_[lane.picked_];
     lane.operation().count(status, tally.counts);
-    tally.service.record(end_ns - start_ns);
+    // A refusal comes at once, and in great numbers: it would drown the real latencies.
+    const bool timed = status != RL_BUSY;
+    if (timed) tally.service.record(end_ns - start_ns);
     if (status == RL_MISS) tally.miss.record(end_ns - start_ns);
     if (lane.pacer_) {
       const int64_t due_ns = lane.pacer_->due_ns();
-      tally.response.record(end_ns - due_ns);
+      if (timed) tally.response.record(end_ns - due_ns);
       tally.lateness.record(start_ns - std::max(due_ns, lane.free_since_ns_));
       lane.pacer_->advance();
       lane.free_since_ns_ = end_ns;

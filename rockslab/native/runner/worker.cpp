@@ -8,7 +8,7 @@ void Worker::run(const Schedule& schedule, Collector& collector, std::latch& rea
                  std::latch& go) {
   Session session(subject_.database);
   std::optional<HttpClient> client;
-  if (!group_.spec.at("connections").is_null()) client.emplace(group_.spec, subject_, thread_);
+  if (!group_.spec.at("connections").is_null()) client.emplace(group_, subject_, thread_);
   const auto run_through = [&](const Stretch& stretch) {
     session.take_counters();
     recorder_.begin(stretch);
@@ -17,6 +17,8 @@ void Worker::run(const Schedule& schedule, Collector& collector, std::latch& rea
     stretch.turns.leave(thread_);
     recorder_.end();
   };
+  // Making the operations once creates any files that they need, before the clock runs.
+  Lane(group_, subject_, {0, group_.warmup_turns, 0, schedule.end_ns, 0, nullptr}, thread_);
   ready.count_down();
   go.wait();
 
@@ -31,7 +33,7 @@ void Worker::run(const Schedule& schedule, Collector& collector, std::latch& rea
 
 // The timed loop. It keeps a frame of its own, by which profiles tell workers from other threads.
 [[gnu::noinline]] void Worker::call_engine(Session& session, const Stretch& stretch) {
-  Lane lane(group_.spec, subject_, stretch, thread_, group_.spec.at("threads"));
+  Lane lane(group_, subject_, stretch, thread_);
   while (lane.prepare()) {
     if (lane.pacer()) lane.pacer()->wait(stretch.end_ns);
     const int64_t start_ns = Clock::now_ns();

@@ -31,6 +31,7 @@ class Builder {
         source_(source) {}
 
   void build() {
+    find_base_level();
     std::vector<Layer> layers = plan();
     write_files(layers);
 
@@ -50,6 +51,18 @@ class Builder {
   }
 
  private:
+  // With dynamic level sizes, compression_per_level counts from the first level in use.
+  void find_base_level() {
+    const rocksdb::Options& options = settings_.options;
+    if (!options.level_compaction_dynamic_level_bytes) return;
+    int base = options.num_levels - 1;
+    double bytes = entry_bytes(base, true) * source_.count;
+    for (; base > 1 && bytes > options.max_bytes_for_level_base; --base) {
+      bytes /= options.max_bytes_for_level_multiplier;
+    }
+    base_level_ = std::max(base, 1);
+  }
+
   // The layers, from the bottom up.
   std::vector<Layer> plan() const {
     const rocksdb::Options& options = settings_.options;
@@ -105,7 +118,8 @@ class Builder {
     rocksdb::Options options = settings_.options;
     if (!bottom) options.bottommost_compression = rocksdb::kDisableCompressionOption;
     auto& per_level = options.compression_per_level;
-    if (per_level.size() > level + 1u) per_level.resize(level + 1);
+    const size_t position = std::max(level - base_level_ + 1, 0);
+    if (per_level.size() > position + 1) per_level.resize(position + 1);
     return options;
   }
 
@@ -158,6 +172,7 @@ class Builder {
   Settings settings_;
   std::string path_;
   const rl_source& source_;
+  int base_level_ = 1;
 };
 
 }  // namespace
