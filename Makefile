@@ -11,10 +11,13 @@ SCALE ?= quick
 export PIP_ROOT_USER_ACTION := ignore
 export PYTHONNOUSERSITE := 1
 
-.PHONY: reproduce test lint format bench lab env
+.PHONY: notebooks reproduce test lint format bench lab env
 
 reproduce: env
 	$(BIN)/rockslab run all --scale $(SCALE)
+
+notebooks: reproduce
+	$(BIN)/python tools/keep_outputs.py
 
 test: lint
 	$(BIN)/pytest --basetemp=build/tests  # on a disk: cold trials cannot run in a /tmp in RAM

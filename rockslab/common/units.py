@@ -36,27 +36,29 @@ def significant(number: float, digits: int = 3) -> str:
     return f"{rounded:,.{max(decimals, 0)}f}"
 
 
-def _in_best_unit(number: float, units: dict[str, float], trim: bool) -> str:
+def _in_best_unit(number: float, units: dict[str, float], trim: bool, digits: int) -> str:
     if math.isnan(number):
         return "–"
     fitting = [unit for unit, size in units.items() if abs(number) >= size * 0.9995]
     unit = fitting[-1] if fitting else next(iter(units))
-    text = significant(number / units[unit])
+    text = significant(number / units[unit], digits)
     if "." in text and (trim or (units[unit] == 1 and number == round(number))):
         text = text.rstrip("0").rstrip(".")
     return f"{text} {unit}".strip()
 
 
-def format_bytes(size: float, trim: bool = True) -> str:
-    return _in_best_unit(size, {"B": 1, "KiB": KIB, "MiB": MIB, "GiB": GIB, "TiB": 2**40}, trim)
+def format_bytes(size: float, trim: bool = True, digits: int = 3) -> str:
+    return _in_best_unit(
+        size, {"B": 1, "KiB": KIB, "MiB": MIB, "GiB": GIB, "TiB": 2**40}, trim, digits
+    )
 
 
-def format_ns(time_ns: float, trim: bool = False) -> str:
-    return _in_best_unit(time_ns, {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}, trim)
+def format_ns(time_ns: float, trim: bool = False, digits: int = 3) -> str:
+    return _in_best_unit(time_ns, {"ns": 1, "µs": 1e3, "ms": 1e6, "s": 1e9}, trim, digits)
 
 
-def format_count(count: float, trim: bool = False) -> str:
-    return _in_best_unit(count, {"": 1, "k": 1e3, "M": 1e6, "G": 1e9}, trim)
+def format_count(count: float, trim: bool = False, digits: int = 3) -> str:
+    return _in_best_unit(count, {"": 1, "k": 1e3, "M": 1e6, "G": 1e9}, trim, digits)
 
 
 def format_duration(seconds: float) -> str:
@@ -66,23 +68,27 @@ def format_duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
-def format_metric(name: str, value: float, trim: bool = False) -> str:
-    """A value in the unit that its metric's name ends with."""
+def format_metric(name: str, value: float, exact: bool = False) -> str:
+    """A value in the unit that its metric's name ends with.
+
+    It has three digits or, if `exact`, as for a tick, up to six and no trailing zeros.
+    """
+    digits = 6 if exact else 3
     if math.isnan(value):
         return "–"
     if name.endswith("bytes_per_s"):
-        return f"{format_bytes(value, trim)}/s"
+        return f"{format_bytes(value, exact, digits)}/s"
     if name.endswith("_per_s"):
-        text = format_count(value, trim)
+        text = format_count(value, exact, digits)
         return f"{text}/s"
     if name.endswith(("_ns", "_nanos")):
-        return format_ns(value, trim)
+        return format_ns(value, exact, digits)
     if name.endswith("_s"):
-        return format_ns(value * 1e9, trim) if value else "0 s"
+        return format_ns(value * 1e9, exact, digits) if value else "0 s"
     if name.endswith("_bytes"):
-        return format_bytes(value, trim)
+        return format_bytes(value, exact, digits)
     if name.endswith("share"):
         return f"{significant(value * 100)}%"
     if name.endswith(("ratio", "_amp")):
         return f"{significant(value)}×"
-    return format_count(value, trim)
+    return format_count(value, exact, digits)

@@ -70,7 +70,7 @@ def test_a_failing_notebook_does_not_replace_the_last_good_one(notebook, results
 def test_a_dry_run_prints_the_plan_and_writes_nothing(results, scratch):
     done = rockslab("run", "readwhilewriting", "--dry-run")
     assert re.search(r"hot: 20 trials.*about \d+ s, .*iB of disk, .*iB of memory", done.stdout)
-    assert "in all: 52 trials" in done.stdout
+    assert "in all: 55 trials" in done.stdout
     assert not results.exists()
     assert not scratch.exists()
 

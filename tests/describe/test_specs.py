@@ -74,6 +74,13 @@ def test_a_metric_prints_in_its_unit(metric, number, text):
     assert format_metric(metric, number) == text
 
 
+def test_a_tick_keeps_the_digits_that_tell_it_from_the_next():
+    assert [format_metric("ops_per_s", x, exact=True) for x in (15e3, 15_050)] == [
+        "15 k/s",
+        "15.05 k/s",
+    ]
+
+
 def test_replace_reaches_inside_and_leaves_the_original():
     workload = rl.Workload(clients=rl.Mix(reads=rl.Get(keys=rl.Zipfian())), seconds=1)
     changed = workload.replace({"clients.reads.keys.skew": 1.5, "clients.threads": np.int64(3)})
