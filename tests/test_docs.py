@@ -24,6 +24,7 @@ def test_its_examples_run(page, tmp_path, monkeypatch):
         return real_design(base.replace(shorter), vary, 1, seed)
 
     monkeypatch.setattr(sweep, "design", briefly)
+    (tmp_path / "notebooks").mkdir()
     monkeypatch.chdir(tmp_path)
     for content in blocks(page, "toml"):
         (tmp_path / "experiments/bloom").mkdir(parents=True)

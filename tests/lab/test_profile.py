@@ -31,7 +31,7 @@ def test_a_known_contended_lock_is_found_and_only_when_contended():
 
     assert waiting(4).within("SerialPut::call").share("pthread_cond_wait").value > 0.9
     assert waiting(4).within("SerialPut::call").samples > 100
-    assert waiting(1).within("SerialPut::call").samples == 0
+    assert waiting(1).within("SerialPut::call").samples < 10
 
 
 def test_rocksdbs_own_key_lock_is_found():

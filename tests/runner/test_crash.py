@@ -6,8 +6,8 @@ import rockslab as rl
 WRITERS = rl.Batch(keys=rl.Append(), size=3, threads=2)
 
 
-def crashes(engine, host=None):
-    workload = rl.Workload(g=WRITERS, seconds=0.02, crash_within=0.1)
+def crashes(engine, host=None, seconds=0.02):
+    workload = rl.Workload(g=WRITERS, seconds=seconds, crash_within=0.1)
     return rl.sweep(engine, SMALL, workload, host, repeats=3).frame("acknowledged", "lost")
 
 
@@ -32,8 +32,8 @@ def test_a_wal_that_is_held_in_a_buffer_loses_writes_too():
 
 
 def test_a_write_that_was_turned_down_is_not_taken_for_lost():
-    stalling = {"write_buffer_size": "64KiB", "rate_limiter_bytes_per_sec": 10**6}
-    frame = crashes(rl.RocksDB(no_slowdown=True, **stalling))
+    stalling = {"write_buffer_size": "64KiB", "rate_limiter_bytes_per_sec": 300_000}
+    frame = crashes(rl.RocksDB(no_slowdown=True, **stalling), seconds=0.3)
     assert frame["errors"].sum() > 0 == frame["lost"].sum()
 
 
