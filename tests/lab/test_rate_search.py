@@ -5,9 +5,8 @@ import rockslab as rl
 
 
 @pytest.mark.parametrize("connections", [None, 1], ids=["in process", "over HTTP"])
-def test_it_brackets_the_rate_that_queueing_allows(connections, capsys):
-    # Each thread pauses once, for 100 ms, and a call takes 1 ms. At r calls a second the backlog
-    # lasts 0.1 / (1 - r / 1000) s, so the median of a 0.6 s trial is calm up to about 650/s.
+def test_its_answer_parts_the_rates_that_held_from_those_that_failed(connections, capsys):
+    # One pause leaves a backlog, which takes longer to clear the higher the rate is.
     engine = rl.Null(delay_s=0.001, pause_s=0.1)
     workload = rl.Workload(g=rl.Get(connections=connections), seconds=0.6, warmup=0)
 
