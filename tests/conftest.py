@@ -1,8 +1,10 @@
 import os
+from contextlib import suppress
 
 import hypothesis
 import matplotlib
 import matplotlib.pyplot as plt
+import psutil
 import pytest
 
 matplotlib.use("agg")
@@ -26,6 +28,16 @@ def results(tmp_path, monkeypatch):
     monkeypatch.setenv("ROCKSLAB_RESULTS", str(tmp_path / "results"))
     yield tmp_path / "results"
     plt.close("all")
+
+
+@pytest.fixture(autouse=True)
+def no_process_outlives_its_test():
+    """A sweep that a failed test left running would hold the machine's lock against the rest."""
+    before = set(psutil.Process().children())
+    yield
+    for child in set(psutil.Process().children()) - before:
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import time
@@ -62,11 +63,15 @@ def alive(processes):
 
 
 def measuring_runner(pid):
-    """The runner below this process, once it has opened its database's WAL."""
+    """The runner of a trial below this process, once it has opened its database's WAL.
+
+    The runner that builds the dataset opens one too, a folder deeper.
+    """
+    wal = re.compile(r"/rockslab-\w+/(ram/)?db/\d+\.log$")
     for process in descendants(pid):
         try:
             files = [str(link.readlink()) for link in Path(f"/proc/{process.pid}/fd").iterdir()]
-            if process.name() == "rockslab-runner" and any(f.endswith(".log") for f in files):
+            if process.name() == "rockslab-runner" and any(map(wal.search, files)):
                 return process
         except (psutil.Error, OSError):
             pass
