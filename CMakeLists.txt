@@ -8,7 +8,24 @@ endif()
 include(rockslab/native/common.cmake)
 find_package(Threads REQUIRED)
 find_path(HDR_INCLUDE hdr/hdr_histogram.h REQUIRED)
-find_library(HDR_LIBRARY hdr_histogram REQUIRED)
+
+# The package must run where the system's C++ library is older than the compiler's, and inside a
+# Python that has loaded that one. So each part has its own inside, and shows it to no one.
+add_link_options(-static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL LINKER:--gc-sections)
+
+# Finds a shared library, and puts a copy into the package under the name that the loader asks for.
+function(bundle variable soname)
+  find_library(${variable} ${soname} REQUIRED)
+  file(REAL_PATH "${${variable}}" file)
+  install(PROGRAMS "${file}" DESTINATION rockslab/_bin RENAME ${soname})
+endfunction()
+bundle(HDR_LIBRARY libhdr_histogram.so.6)
+bundle(SNAPPY libsnappy.so.1)
+bundle(LZ4 liblz4.so.1)
+bundle(ZSTD libzstd.so.1)
+bundle(ZLIB libz.so.1)
+find_library(ROCKSDB_ARCHIVE librocksdb.a REQUIRED)
+set(ROCKSDB_LIBRARIES "${ROCKSDB_ARCHIVE}" "${SNAPPY}" "${LZ4}" "${ZSTD}" "${ZLIB}")
 
 file(GLOB RUNNER_SOURCES CONFIGURE_DEPENDS rockslab/native/runner/*.cpp)
 add_executable(rockslab-runner ${RUNNER_SOURCES})
@@ -27,6 +44,7 @@ add_library(rockslab_null MODULE rockslab/native/engines/null.cpp)
 rockslab_target(rockslab_null)
 
 add_subdirectory(rockslab/native/engines/rocksdb)
+add_subdirectory(rockslab/native/extension)
 
 find_program(GO go REQUIRED)
 set(BADGER "${CMAKE_CURRENT_SOURCE_DIR}/rockslab/native/engines/badger")

@@ -6,6 +6,8 @@ NATIVE := $(shell find rockslab/native -type f)
 CXX_SOURCES := $(filter %.cpp %.h,$(NATIVE))
 BADGER := rockslab/native/engines/badger
 IN_ENV := PATH="$(PREFIX)/bin:$$PATH" GOROOT= GOTOOLCHAIN=local
+STUB := rockslab/rocksdb/_native.pyi
+STUBS := $(BIN)/python tools/print_stub.py | $(BIN)/ruff format --stdin-filename $(STUB)
 SCALE ?= quick
 
 export PIP_ROOT_USER_ACTION := ignore
@@ -23,6 +25,7 @@ test: lint
 	$(BIN)/pytest --basetemp=build/tests  # on a disk: cold trials cannot run in a /tmp in RAM
 
 lint: env
+	$(STUBS) | diff $(STUB) -
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	@$(BIN)/clang-format --dry-run --Werror $(CXX_SOURCES)
@@ -33,6 +36,7 @@ lint: env
 	$(BIN)/lint-imports
 
 format: env
+	$(STUBS) > $(STUB)
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 	@$(BIN)/clang-format -i $(CXX_SOURCES)
@@ -47,7 +51,7 @@ lab: env
 env: .conda/.built
 
 .conda/.created: environment.yml
-	python3 tools/make_env.py
+	python3 rockslab/bootstrap/environment.py environment.yml .conda
 	@rm -rf build
 	@touch $@
 

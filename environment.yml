@@ -12,10 +12,12 @@ dependencies:
   - cxx-compiler=2.0.0
   - go-nocgo=1.26.3  # it builds cgo too, with the compiler above
   - cmake=4.4.4
+  - nanobind=2.12.0
   - ninja=1.13.2
   - scikit-build-core=1.1.1
   # The package
   - binutils=2.46.1
+  - distributed=2026.8.0
   - fio=3.41
   - gperftools=2.18.1
   - lazy-loader=0.6
@@ -30,7 +32,9 @@ dependencies:
   - typer=0.27.3
   # Notebooks
   - ipykernel=7.4.0
+  - ipywidgets=8.1.9
   - jupyterlab=4.6.4
+  - nbconvert-core=7.17.2
   - papermill=2.7.0
   # Tests and linters
   - clang-format=22.1.6
@@ -44,5 +48,6 @@ dependencies:
   - pip:
       - hdrhistogram==0.10.8
       - import-linter==2.18
+      - playwright==1.66.1
       - types-psutil==7.2.2.20261223
       - types-tqdm==4.70.0.20261227

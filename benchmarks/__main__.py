@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import agreement, badger, datasets, http, interfaces, runner, write_path
+from benchmarks import agreement, badger, bindings, datasets, http, interfaces, runner, write_path
 from benchmarks.peers import MissingPeerError
 from rockslab.common import settings
 from rockslab.common.errors import unknown
@@ -18,6 +18,7 @@ BENCHMARKS = {
     "write_path": write_path.run,
     "badger": badger.run,
     "http": http.run,
+    "bindings": bindings.run,
     "datasets": datasets.run,
     "interfaces": interfaces.run,
 }

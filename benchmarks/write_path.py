@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 import rockslab as rl
 from benchmarks.peers import db_bench, system_rocksdb
@@ -12,7 +13,7 @@ from rockslab.measure.placement import ram_folder
 BLOCKS = 6
 NO_STALLS = {"level0_slowdown_writes_trigger": 100, "level0_stop_writes_trigger": 1000}
 
-type Arm = tuple[dict[str, object], dict[str, object]]
+Arm: TypeAlias = tuple[dict[str, object], dict[str, object]]
 """Our options, and db_bench's flags for the same."""
 
 

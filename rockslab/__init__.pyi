@@ -1,4 +1,5 @@
 from . import plot as plot
+from . import rocksdb as rocksdb
 from .analyse.claims import Claim as Claim
 from .analyse.estimate import Estimate as Estimate
 from .analyse.histogram import Histogram as Histogram
@@ -42,11 +43,13 @@ from .describe.ordering import VersionedBatch as VersionedBatch
 from .describe.service import Service as Service
 from .describe.workload import Workload as Workload
 from .lab.device import device_reads as device_reads
+from .lab.exclusive import exclusive_folder as exclusive_folder
 from .lab.profile import profile as profile
 from .lab.rate_search import highest_rate as highest_rate
 from .lab.serve import serve as serve
 from .lab.study import Study as Study
 from .lab.sweep import sweep as sweep
+from .measure.environments import side_environment as side_environment
 from .present.hdr_files import write_hgrm as write_hgrm
 from .present.hdr_files import write_hlog as write_hlog
 from .present.prose import change as change

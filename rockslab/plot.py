@@ -6,6 +6,7 @@ from rockslab.present.scaling import bars, scaling, stacked
 from rockslab.present.tail import tail
 from rockslab.present.theme import one_legend, panels, use_theme
 from rockslab.present.timeline import timeline
+from rockslab.present.tree import tree
 from rockslab.present.versus import ratios, versus
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "stacked",
     "tail",
     "timeline",
+    "tree",
     "versus",
 ]
 

@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from rockslab.common.units import format_metric
 
 CONFIDENCE = 0.95
 
-type Block = tuple[str, int]
+Block: TypeAlias = tuple[str, int]
 """A run of a sweep, and a block's number in it."""
 
 

@@ -1,6 +1,5 @@
 """A stored trial, and each operation measured in it."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from rockslab.analyse.histogram import Histogram
+from rockslab.analyse.spans import spans_of
 from rockslab.common.errors import unknown
 from rockslab.common.files import Json
 from rockslab.store.record import Record
@@ -16,7 +16,6 @@ from rockslab.store.record import Record
 LATENCIES = ("service", "response", "lateness", "hit", "miss")
 NO_CAP = {"direct I/O": "direct I/O", "none": "the whole page cache"}
 """What an engine had, by `memory_cap`, where a cap was asked for and could not be had."""
-SPAN_COLUMNS = ["event", "start_s", "end_s", "state", "cause", "level", "bytes"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,20 +77,10 @@ class Trial:
     @cached_property
     def spans(self) -> pd.DataFrame:
         """Flushes, compactions and stalls, cut to the timed part."""
-        running: dict[object, dict[Any, Any]] = {}
-        spans = []
-        for event in self.rows("event").to_dict("records"):
-            # Any report of a stall ends the state before it.
-            which = "stall" if event["event"] == "stall" else (event["event"], event["job"])
-            if begun := running.pop(which, None):
-                spans.append({**begun, "end_s": event["time_s"], "bytes": event.get("bytes")})
-            if event["state"] != "end":
-                running[which] = {**event, "start_s": event["time_s"]}
-        spans += [{**begun, "end_s": math.inf} for begun in running.values()]
-        table = pd.DataFrame(spans, columns=SPAN_COLUMNS).astype({"start_s": float, "end_s": float})
+        table = spans_of(self.rows("event").to_dict("records"))
         table = table[(table["end_s"] > 0) & (table["start_s"] < self.elapsed_s)]
         table[["start_s", "end_s"]] = table[["start_s", "end_s"]].clip(0, self.elapsed_s)
-        return table.sort_values("start_s", ignore_index=True)
+        return table.reset_index(drop=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,12 +4,13 @@ import html
 import statistics
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from rockslab.analyse.metrics import OF_TRIAL, divide
 from rockslab.analyse.trial import NO_CAP, Measured, Trial
 from rockslab.common.units import GIB, MIB, format_bytes
 
-type Evidence = tuple[float, str] | None
+Evidence: TypeAlias = tuple[float, str] | None
 """How bad one trial is, and that in words. None if the check passes."""
 
 

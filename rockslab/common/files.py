@@ -4,11 +4,11 @@ import hashlib
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from rockslab.common.errors import ResourceError
 
-type Json = dict[str, Any]
+Json: TypeAlias = dict[str, Any]
 
 MARKER = ".rockslab"
 

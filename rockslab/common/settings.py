@@ -53,9 +53,16 @@ def scratch_folder() -> Path:
     return _folder("ROCKSLAB_SCRATCH", cache) / "rockslab-scratch"
 
 
+def _data_folder() -> Path:
+    return _folder("XDG_DATA_HOME", Path("~/.local/share")) / "rockslab"
+
+
 def engines_folder() -> Path:
-    data = _folder("XDG_DATA_HOME", Path("~/.local/share"))
-    return _folder("ROCKSLAB_ENGINES", data / "rockslab/engines")
+    return _folder("ROCKSLAB_ENGINES", _data_folder() / "engines")
+
+
+def environments_folder() -> Path:
+    return _data_folder() / "environments"
 
 
 def cache_limit_bytes() -> int:

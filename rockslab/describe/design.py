@@ -5,7 +5,7 @@ import math
 import random
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from rockslab.common.errors import SpecError
 from rockslab.common.files import Json, digest
@@ -14,8 +14,8 @@ from rockslab.describe.spec import as_python
 
 MOST_TRIALS = 100_000
 
-type Label = str | int | float | bool
-type Vary = Mapping[str, Iterable[Any] | Mapping[Any, Any]]
+Label: TypeAlias = str | int | float | bool
+Vary: TypeAlias = Mapping[str, Iterable[Any] | Mapping[Any, Any]]
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 import ast
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import nbformat
 
 from rockslab.common import settings
 from rockslab.common.errors import SpecError, unknown
 
-type Notebook = Any
+Notebook: TypeAlias = Any
 
 
 def studies() -> dict[str, Path]:

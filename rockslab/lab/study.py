@@ -1,8 +1,7 @@
 """A study: what a notebook measures, draws and concludes, kept in one folder."""
 
-import base64
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -22,10 +21,12 @@ from rockslab.lab.experiment import read_experiment
 from rockslab.lab.profile import profile
 from rockslab.lab.rate_search import highest_rate
 from rockslab.lab.sweep import sweep
-from rockslab.present.figures import Drawn, figure_of, save_figure
+from rockslab.present.figures import Drawn, figure_of, inline, save_figure
 from rockslab.present.prose import note, say, show
 from rockslab.present.scorecard import scorecard_row
 from rockslab.store.scorecard import write_claims
+
+T = TypeVar("T")
 
 SMOKE_CONDITION = "longer trials (smoke runs are too short to trust)"
 
@@ -94,9 +95,7 @@ class Study:
         """`rockslab.highest_rate`, with this study's folder and seed."""
         return self._measure(highest_rate, name, specs, options)
 
-    def _measure[T](
-        self, how: Callable[..., T], name: str, specs: Sequence[Spec], options: Json
-    ) -> T:
+    def _measure(self, how: Callable[..., T], name: str, specs: Sequence[Spec], options: Json) -> T:
         return how(*specs, name=name, **{"seed": self.seed, "folder": self.folder} | options)
 
     def device_reads(self, threads: int = 1, **options: Any) -> Estimate:
@@ -111,9 +110,8 @@ class Study:
             return
         folder = claim_folder(self.folder) / "figures"
         save_figure(figure, folder, name)
-        picture = base64.b64encode((folder / f"{name}.png").read_bytes()).decode()
-        width = {"image/png": {"width": round(figure.get_figwidth() * 115)}}
-        show(f"figures/{name}.png", {"image/png": picture}, metadata=width)
+        picture, width = inline(figure)
+        show(f"figures/{name}.png", picture, metadata=width)
         if caption := " ".join(caption.split()):
             show(caption, note(caption))
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
@@ -24,7 +25,7 @@ HEAP_LINE = re.compile(r"^ *\d+: +\d+ \[ *(\d+): +(\d+)\] @((?: 0x[0-9a-f]+)+)$"
 # The profiler's own hooks, and the C library's unnamed insides, which count toward their caller.
 NOISE = re.compile(r"tcmalloc::|\[libc\.so")
 
-type Sample = tuple[list[int], int, int]
+Sample: TypeAlias = tuple[list[int], int, int]
 """Return addresses from the leaf up, a count, and a weight."""
 
 

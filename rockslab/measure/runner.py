@@ -6,12 +6,13 @@ import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import rockslab
 from rockslab.common.errors import ResourceError, TrialError
 from rockslab.common.files import Json
 
-type Tick = Callable[[], None]
+Tick: TypeAlias = Callable[[], None]
 """Called about once a second during a wait."""
 
 

@@ -2,12 +2,18 @@
 
 find_path(JSON_INCLUDE nlohmann/json.hpp REQUIRED)
 
-# Links a library, and records its folder so that it is found again without any activation.
-function(rockslab_link name library)
-  cmake_path(GET library PARENT_PATH folder)
-  target_link_libraries(${name} PRIVATE "${library}")
-  set_property(TARGET ${name} APPEND PROPERTY INSTALL_RPATH "${folder}")
+# Links libraries so that they are found again without any activation: in the package, which
+# carries its own copies, or where they lie, for an engine that is built alone.
+function(rockslab_link name)
+  target_link_libraries(${name} PRIVATE ${ARGN})
   set_property(TARGET ${name} PROPERTY BUILD_WITH_INSTALL_RPATH ON)
+  foreach(library ${ARGN})
+    cmake_path(GET library PARENT_PATH folder)
+    if(SKBUILD)
+      set(folder "$ORIGIN/../_bin")
+    endif()
+    set_property(TARGET ${name} APPEND PROPERTY INSTALL_RPATH "${folder}")
+  endforeach()
 endfunction()
 
 function(rockslab_target name)

@@ -1,14 +1,16 @@
 """Saving a figure in every format that a write-up needs."""
 
+import base64
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rockslab.common.files import write_atomically
+from rockslab.common.files import Json, write_atomically
 
 # Without dates, the same data gives the same bytes.
 FORMATS: dict[str, dict[str, Any]] = {
@@ -17,7 +19,7 @@ FORMATS: dict[str, dict[str, Any]] = {
     "png": {},
 }
 
-type Drawn = Axes | Sequence[Axes] | Figure
+Drawn: TypeAlias = Axes | Sequence[Axes] | Figure
 
 
 def figure_of(drawn: Drawn) -> Figure:
@@ -26,6 +28,15 @@ def figure_of(drawn: Drawn) -> Figure:
     figure = (drawn if isinstance(drawn, Axes) else drawn[0]).get_figure(root=True)
     assert figure is not None
     return figure
+
+
+def inline(drawn: Drawn) -> tuple[Json, Json]:
+    """The picture as Jupyter takes it: its data and its metadata. The figure is closed."""
+    figure, png = figure_of(drawn), io.BytesIO()
+    plt.close(figure)
+    figure.savefig(png, format="png", dpi=200)
+    width = round(figure.get_figwidth() * 115)
+    return {"image/png": base64.b64encode(png.getvalue()).decode()}, {"image/png": {"width": width}}
 
 
 def save_figure(figure: Figure, folder: Path, name: str) -> None:

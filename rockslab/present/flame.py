@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from matplotlib.axes import Axes
 
@@ -31,7 +32,7 @@ class _Frame:
             left += callee.weight
 
 
-type _Box = tuple[str, float, float, int]
+_Box: TypeAlias = tuple[str, float, float, int]
 
 
 def flame(profile: Profile, *, least_share: float = 0.005, ax: Axes | None = None) -> Axes:

@@ -7,12 +7,14 @@ if(NOT COMMAND rockslab_target)
 endif()
 
 find_path(ROCKSDB_INCLUDE rocksdb/db.h HINTS "${ROCKSDB_ROOT}/include" REQUIRED)
-find_library(ROCKSDB_LIBRARY rocksdb HINTS "${ROCKSDB_ROOT}/lib" REQUIRED)
+if(NOT ROCKSDB_LIBRARIES)
+  find_library(ROCKSDB_LIBRARIES rocksdb HINTS "${ROCKSDB_ROOT}/lib" REQUIRED)
+endif()
 
 add_library(rockslab_rocksdb MODULE describe.cpp engine.cpp events.cpp ingest.cpp options.cpp
                                     store.cpp)
 rockslab_target(rockslab_rocksdb)
 target_compile_definitions(rockslab_rocksdb PRIVATE NDEBUG)
 target_include_directories(rockslab_rocksdb SYSTEM PRIVATE "${ROCKSDB_INCLUDE}")
-rockslab_link(rockslab_rocksdb "${ROCKSDB_LIBRARY}")
+rockslab_link(rockslab_rocksdb ${ROCKSDB_LIBRARIES})
 target_link_options(rockslab_rocksdb PRIVATE LINKER:--no-undefined)

@@ -57,14 +57,6 @@ Json layout(const Json& in_effect, bool ingested) {
   return options;
 }
 
-Json option_names() {
-  Json names{"bloom_bits", "block_cache_shard_bits"};
-  for (const Json& section : settings_in_effect({})) {
-    for (const auto& option : section.items()) names.push_back(option.key());
-  }
-  return names;
-}
-
 Json describe(const Settings& settings) {
   const rocksdb::Options& options = settings.options;
   const Json in_effect = settings_in_effect(settings);

@@ -1,12 +1,10 @@
 // The engine interface on RocksDB: opening, and the calls of the timed loop.
 
-#include <rocksdb/iostats_context.h>
-#include <rocksdb/perf_context.h>
 #include <rocksdb/write_batch.h>
 
-#include <regex>
 #include <span>
 
+#include "counters.h"
 #include "store.h"
 
 namespace rockslab {
@@ -22,14 +20,6 @@ int status_of(const rocksdb::Status& status) {
   throw std::runtime_error(status.ToString());
 }
 
-// Adds the "name = 123" pairs in which RocksDB prints its per-thread counters.
-void add_counters(const std::string& printed, const std::string& prefix, Json& counters) {
-  static const std::regex pair(R"((\w+) = (\d+)(,|$))");
-  for (std::sregex_iterator at(printed.begin(), printed.end(), pair), end; at != end; ++at) {
-    counters[prefix + (*at)[1].str()] = std::stoull((*at)[2]);
-  }
-}
-
 class RocksSession {
  public:
   explicit RocksSession(const Store& store)
@@ -41,14 +31,8 @@ class RocksSession {
   }
 
   Json take_counters() const {
-    Json counters = Json::object();
-    if (settings_.perf_level == rocksdb::PerfLevel::kDisable) return counters;
-    add_counters(rocksdb::get_perf_context()->ToString(), "", counters);
-    add_counters(rocksdb::get_iostats_context()->ToString(), "io_", counters);
-    counters.erase("io_thread_pool_id");
-    rocksdb::get_perf_context()->Reset();
-    rocksdb::get_iostats_context()->Reset();
-    return counters;
+    const bool off = settings_.perf_level == rocksdb::PerfLevel::kDisable;
+    return off ? Json::object() : take_thread_counters();
   }
 
   int get(rl_bytes key, rl_bytes& value) {
@@ -162,12 +146,7 @@ int rl_command(rl_handle db, const char* name, char** text) {
 
 int rl_close(rl_handle db, char** text) {
   const std::unique_ptr<Store> store(&from_handle<Store>(db));
-  return guarded(text, [&] {
-    // Under WritePrepared a running flush holds a snapshot, which makes Close() give up. The
-    // destructor then waits for that flush, and closes.
-    const rocksdb::Status status = store->db().Close();
-    return status.IsAborted() ? RL_OK : status_of(status);
-  });
+  return guarded(text, [&] { return status_of(close_db(store->db())); });
 }
 
 int rl_session_open(rl_handle db, rl_handle* session, char** text) {

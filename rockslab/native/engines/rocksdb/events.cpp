@@ -34,8 +34,12 @@ class Events::Watcher : public rocksdb::Logger {
   std::shared_ptr<rocksdb::Logger> log_;
 };
 
-std::shared_ptr<rocksdb::Logger> Events::watch(std::shared_ptr<rocksdb::Logger> log) {
-  return std::make_shared<Watcher>(*this, std::move(log));
+void Events::attach(std::shared_ptr<Events> events, const std::string& path,
+                    rocksdb::Options& options) {
+  std::shared_ptr<rocksdb::Logger> log;
+  check(rocksdb::CreateLoggerFromOptions(path, options, &log));
+  options.info_log = std::make_shared<Watcher>(*events, std::move(log));
+  options.listeners.push_back(std::move(events));
 }
 
 rocksdb::Status Events::background_status() {
@@ -78,9 +82,7 @@ void Events::note_cause(const char* cause) {
 }
 
 void Events::report_job(const char* event, const char* state, int job, int level, uint64_t bytes) {
-  const Json line{
-      {"event", event}, {"state", state}, {"job", job}, {"level", level}, {"bytes", bytes}};
-  sink_(line.dump().c_str());
+  sink_({{"event", event}, {"state", state}, {"job", job}, {"level", level}, {"bytes", bytes}});
 }
 
 void Events::report_stall() {
@@ -89,7 +91,7 @@ void Events::report_stall() {
     line["state"] = condition_ == rocksdb::WriteStallCondition::kStopped ? "stopped" : "delayed";
     line["cause"] = cause_;
   }
-  sink_(line.dump().c_str());
+  sink_(line);
 }
 
 }  // namespace rockslab

@@ -4,19 +4,23 @@
 #include <rocksdb/env.h>
 #include <rocksdb/listener.h>
 
+#include <functional>
 #include <mutex>
 
-#include "engines/boundary.h"
+#include "options.h"
 
 namespace rockslab {
 
 class Events : public rocksdb::EventListener {
  public:
-  explicit Events(rl_event_sink sink) : sink_(sink) {}
+  using Sink = std::function<void(Json event)>;
 
-  // RocksDB names a stall's cause only in its log. This logger notes it, and passes all lines on.
-  // It must not outlive this object.
-  std::shared_ptr<rocksdb::Logger> watch(std::shared_ptr<rocksdb::Logger> log);
+  explicit Events(Sink sink) : sink_(std::move(sink)) {}
+
+  // Listens to the database that these options will open. RocksDB names a stall's cause only in
+  // its log, so that is watched too.
+  static void attach(std::shared_ptr<Events> events, const std::string& path,
+                     rocksdb::Options& options);
 
   // Not OK once a flush or compaction has failed. RocksDB itself would carry on, or wait for space.
   rocksdb::Status background_status();
@@ -35,7 +39,7 @@ class Events : public rocksdb::EventListener {
   void report_job(const char* event, const char* state, int job, int level, uint64_t bytes);
   void report_stall();
 
-  rl_event_sink sink_;
+  Sink sink_;
   std::mutex mutex_;
   rocksdb::WriteStallCondition condition_ = rocksdb::WriteStallCondition::kNormal;
   std::string cause_ = "unknown";

@@ -56,19 +56,6 @@ rocksdb::ConfigOptions strict() {
   return config;
 }
 
-// A value in the syntax of RocksDB's option strings.
-std::string as_text(const Json& value) {
-  if (value.is_string()) return value;
-  if (value.is_null()) return "nullptr";
-  if (!value.is_structured()) return value.dump();
-  std::string text;
-  for (const auto& [name, part] : value.items()) {
-    if (value.is_array()) text += (text.empty() ? "" : ":") + as_text(part);
-    if (value.is_object()) text += name + "=" + as_text(part) + ";";
-  }
-  return value.is_object() ? "{" + text + "}" : text;
-}
-
 [[noreturn]] void refuse(const std::string& name, const Json& value, const std::string& why) {
   throw std::invalid_argument("RocksDB option " + name + "=" + as_text(value) + ": " + why);
 }
@@ -210,6 +197,26 @@ void set_table_options(Json asked, const Json& listed, rocksdb::Options& options
 
 }  // namespace
 
+std::string as_text(const Json& value) {
+  if (value.is_string()) return value;
+  if (value.is_null()) return "nullptr";
+  if (!value.is_structured()) return value.dump();
+  std::string text;
+  for (const auto& [name, part] : value.items()) {
+    if (value.is_array()) text += (text.empty() ? "" : ":") + as_text(part);
+    if (value.is_object()) text += name + "=" + as_text(part) + ";";
+  }
+  return value.is_object() ? "{" + text + "}" : text;
+}
+
+Json option_names() {
+  Json names{"bloom_bits", "block_cache_shard_bits"};
+  for (const Json& section : settings_in_effect({})) {
+    for (const auto& option : section.items()) names.push_back(option.key());
+  }
+  return names;
+}
+
 Settings parse_settings(const Json& asked) {
   Settings settings;
   const Json defaults = settings_in_effect(settings);
@@ -249,7 +256,6 @@ Settings parse_settings(const Json& asked) {
   if (settings.write.sync && settings.write.disableWAL) {
     refuse("sync", true, "there is no WAL to sync with disable_wal=true");
   }
-  settings.options.create_if_missing = true;
   return settings;
 }
 

@@ -42,8 +42,26 @@ const rocksdb::BlockBasedTableOptions* table_options(const rocksdb::Options& opt
 
 uint64_t block_cache_bytes(const rocksdb::Options& options);
 
+// A value in the syntax of RocksDB's option strings.
+std::string as_text(const Json& value);
+
+Json option_names();
+
+struct StatusError : std::runtime_error {
+  explicit StatusError(const rocksdb::Status& failed)
+      : std::runtime_error(failed.ToString()), status(failed) {}
+  rocksdb::Status status;
+};
+
 inline void check(const rocksdb::Status& status) {
-  if (!status.ok()) throw std::runtime_error(status.ToString());
+  if (!status.ok()) throw StatusError(status);
+}
+
+// Under WritePrepared a running flush holds a snapshot, which makes Close() give up. The
+// destructor then waits for that flush, and closes.
+inline rocksdb::Status close_db(rocksdb::DB& db) {
+  const rocksdb::Status status = db.Close();
+  return status.IsAborted() ? rocksdb::Status::OK() : status;
 }
 
 }  // namespace rockslab

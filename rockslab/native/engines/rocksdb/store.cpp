@@ -26,7 +26,8 @@ double checksum_per_kib_ns() {
 
 }  // namespace
 
-std::unique_ptr<rocksdb::DB> open_db(const Settings& settings, const std::string& path) {
+std::unique_ptr<rocksdb::DB> open_db(Settings settings, const std::string& path) {
+  settings.options.create_if_missing = true;
   if (settings.transactions) {
     rocksdb::TransactionDB* db = nullptr;
     check(rocksdb::TransactionDB::Open(settings.options, *settings.transactions, path, &db));
@@ -42,14 +43,12 @@ std::unique_ptr<rocksdb::DB> open_db(const Settings& settings, const std::string
 }
 
 Store::Store(const Json& config, rl_event_sink sink)
-    : events_(std::make_shared<Events>(sink)), settings_(parse_settings(config.at("options"))) {
+    : events_(std::make_shared<Events>([sink](const Json& event) { sink(event.dump().c_str()); })),
+      settings_(parse_settings(config.at("options"))) {
   rocksdb::Options& options = settings_.options;
   const std::string path = config.at("path");
   if (!config.at("wal_path").is_null()) options.wal_dir = config.at("wal_path");
-  std::shared_ptr<rocksdb::Logger> log;
-  check(rocksdb::CreateLoggerFromOptions(path, options, &log));
-  options.info_log = events_->watch(log);
-  options.listeners.push_back(events_);
+  Events::attach(events_, path, options);
   options.avoid_flush_during_shutdown = true;  // whatever is to be kept has been drained
   db_ = open_db(settings_, path);
 }

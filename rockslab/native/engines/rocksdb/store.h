@@ -8,7 +8,7 @@
 
 namespace rockslab {
 
-std::unique_ptr<rocksdb::DB> open_db(const Settings& settings, const std::string& path);
+std::unique_ptr<rocksdb::DB> open_db(Settings settings, const std::string& path);
 
 class Store {
  public:

@@ -1,0 +1,66 @@
+"""An LSM tree: its levels, and the range of keys that each file covers."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from rockslab.common.units import format_bytes
+from rockslab.present import theme
+
+MOST_L0_LANES = 4
+
+
+def tree(files: pd.DataFrame, *, title: str = "", ax: Axes | None = None) -> Axes:
+    """A box for each of `DB.files()`. Level 0's files overlap, and so lie one above another.
+
+    A key is placed by the share of the deepest level that lies before it, so any keys spread out.
+    """
+    ax = ax or theme.panels(height=0.9 + 0.3 * tree_rows(files), wide=True)[0]
+    place = _places(files)
+    top, ticks = 0.0, {}
+    for level, part in files.groupby("level"):
+        height = min(len(part), MOST_L0_LANES) / 2 + 0.5 if level == 0 else 1
+        lanes = len(part) if level == 0 else 1
+        thickness = (height - 0.25) / lanes
+        starts, ends = part["first_key"].map(place), part["last_key"].map(place)
+        ys = [top + 0.125 + thickness * (number % lanes) for number in range(len(part))]
+        look = {"color": theme.COLOURS[level == 0], "edgecolor": "white", "linewidth": 0.5}
+        ax.barh(ys, (ends - starts).clip(lower=0.004), thickness, starts, align="edge", **look)  # type: ignore[arg-type]
+        count = f"{len(part)} file{'s' * (len(part) != 1)}"
+        ticks[top + height / 2] = f"L{level}: {count}, {format_bytes(part['bytes'].sum())}"
+        top += height
+
+    ax.set_yticks(list(ticks), ticks.values())
+    keys = list(place)
+    ends_of_axis = {place[key]: _shown(key) for key in keys[:1] + keys[-1:]}
+    ax.set_xticks(list(ends_of_axis), ends_of_axis.values())
+    for label, side in zip(ax.get_xticklabels(), ["left", "right"], strict=False):
+        label.set(horizontalalignment=side)
+    ax.set(xlim=(0, 1.004), ylim=(max(top, 1), 0), title=theme.literal(title))
+    ax.set_xlabel("Keys, in order" if keys else "No table files yet")
+    ax.grid(False)
+    return ax
+
+
+def tree_rows(files: pd.DataFrame) -> float:
+    """How tall the picture is, in levels."""
+    lanes = min((files["level"] == 0).sum(), MOST_L0_LANES)
+    return float(files["level"].nunique() + max(lanes - 1, 0) / 2)
+
+
+def _places(files: pd.DataFrame) -> dict[bytes, float]:
+    """Each file's bytes are taken to lie evenly over the gaps between the keys that it spans."""
+    keys = sorted({*files["first_key"], *files["last_key"]})
+    rank = {key: number for number, key in enumerate(keys)}
+    # A narrow file in a full level shows how dense the keys are there; a wide one says little.
+    deepest = files[files["level"] == files["level"].max()]
+    weights = pd.Series(0.0, index=range(len(keys)))
+    for first, last, size in deepest[["first_key", "last_key", "bytes"]].itertuples(index=False):
+        low, high = sorted([rank[first], rank[last]])
+        weights.iloc[low + 1 : high + 1] += size / max(high - low, 1)
+    weights.iloc[1:] += (weights.sum() or 1) * 0.1 / max(len(keys), 1)
+    return dict(zip(keys, weights.cumsum() / (weights.sum() or 1), strict=True))
+
+
+def _shown(key: bytes) -> str:
+    text = key.decode() if key.isascii() and key.decode().isprintable() else f"0x{key.hex()}"
+    return theme.literal(text if len(text) <= 32 else text[:31] + "…")
