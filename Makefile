@@ -13,7 +13,7 @@ SCALE ?= quick
 export PIP_ROOT_USER_ACTION := ignore
 export PYTHONNOUSERSITE := 1
 
-.PHONY: notebooks reproduce test lint format bench lab env
+.PHONY: notebooks reproduce test lint format bench lab env browser
 
 reproduce: env
 	$(BIN)/rockslab run all --scale $(SCALE)
@@ -21,7 +21,7 @@ reproduce: env
 notebooks: reproduce
 	$(BIN)/python tools/keep_outputs.py
 
-test: lint
+test: lint browser
 	$(BIN)/pytest --basetemp=build/tests  # on a disk: cold trials cannot run in a /tmp in RAM
 
 lint: env
@@ -47,6 +47,12 @@ bench: env
 
 lab: env
 	$(IN_ENV) JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab notebooks
+
+# For the tests of JupyterLab and the report: the system's Chromium, or else Playwright's own.
+browser: env
+	@command -v chromium >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get -qq update && apt-get -qq install -y chromium >/dev/null; } \
+		|| $(BIN)/playwright install chromium
 
 env: .conda/.built
 

@@ -44,6 +44,7 @@ from .describe.service import Service as Service
 from .describe.workload import Workload as Workload
 from .lab.device import device_reads as device_reads
 from .lab.exclusive import exclusive_folder as exclusive_folder
+from .lab.explorer import explore as explore
 from .lab.profile import profile as profile
 from .lab.rate_search import highest_rate as highest_rate
 from .lab.serve import serve as serve

@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import suppress
 
 import hypothesis
@@ -6,6 +7,7 @@ import matplotlib
 import matplotlib.pyplot as plt
 import psutil
 import pytest
+from playwright.sync_api import sync_playwright
 
 matplotlib.use("agg")
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -38,6 +40,16 @@ def no_process_outlives_its_test():
     for child in set(psutil.Process().children()) - before:
         with suppress(psutil.NoSuchProcess):
             child.kill()
+
+
+@pytest.fixture
+def page():
+    """A tab of headless Chromium."""
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        yield browser.new_page(viewport={"width": 1280, "height": 1000})
+        browser.close()
 
 
 @pytest.fixture

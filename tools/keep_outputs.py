@@ -13,7 +13,8 @@ for target in sorted(ROOT.glob("notebooks/*.ipynb")):
     if not executed.exists():
         continue
     notebook = json.loads(executed.read_bytes())
-    del notebook["metadata"]["papermill"]
+    for name in ("papermill", "widgets"):
+        notebook["metadata"].pop(name, None)
     cells = [c for c in notebook["cells"] if "injected-parameters" not in c["metadata"]["tags"]]
     for cell in cells:
         cell["metadata"] = {"tags": cell["metadata"]["tags"]} if cell["metadata"]["tags"] else {}

@@ -11,6 +11,7 @@ import pandas as pd
 from rockslab.analyse import metrics, validity
 from rockslab.analyse.estimate import Estimate
 from rockslab.analyse.histogram import Histogram
+from rockslab.analyse.interval_table import IntervalTable
 from rockslab.analyse.trial import Measured, Trial
 from rockslab.common.errors import NotMeasuredError, SpecError, StoreError, unknown
 from rockslab.common.files import Json
@@ -165,16 +166,16 @@ class Runs:
             for row in self.rows
         )
 
-    def summary(self, metric: str = "ops_per_s", /, **where: Any) -> pd.DataFrame:
+    def summary(self, metric: str = "ops_per_s", /, **where: Any) -> IntervalTable:
         """Each arm's value, with the ends of its 95% interval."""
         runs, name = self.where(where).for_metric(metric)
         apart = runs._apart(name)
-        return pd.DataFrame(
+        return IntervalTable(
             dict(zip(apart, levels, strict=True)) | _columns(name, part.estimate(name))
             for levels, part in runs.split(*apart).items()
         )
 
-    def compare(self, metric: str, by: str, baseline: Any = None, **where: Any) -> pd.DataFrame:
+    def compare(self, metric: str, by: str, baseline: Any = None, **where: Any) -> IntervalTable:
         """Each level of `by` over the baseline, which is its first level unless named.
 
         Ratios are paired by block. `differs` says whether the 95% interval excludes 1.
@@ -195,7 +196,7 @@ class Runs:
                 ratio = estimate / base
                 place = {**dict(zip(apart, others, strict=True)), by: level, "baseline": baseline}
                 table.append(place | _columns("ratio", ratio) | {"differs": ratio.differs_from(1)})
-        return pd.DataFrame(table)
+        return IntervalTable(table)
 
     def checks(self) -> validity.Findings:
         """The validity checks that fired, each with its remedy."""

@@ -1,6 +1,7 @@
 """The commands and their flags. Each imports what it needs, so that `--help` answers at once."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -69,6 +70,17 @@ def claims(results: Results = None, as_json: AsJson = False) -> None:
 
     use_folders(results)
     print_claims(as_json)
+
+
+@app.command()
+def new(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
+    """Make a working study, with a claim, from the template."""
+    from rockslab.common.settings import workspace
+    from rockslab.lab.scaffold import new_study
+
+    for file in new_study(name, workspace()):
+        print(f"Made {os.path.relpath(file)}")
+    print(f"Run it with: rockslab run {shlex.quote(name)}")
 
 
 @app.command()

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from rockslab.common.errors import ResourceError
+from rockslab.common.errors import ResourceError, SpecError
 
 Json: TypeAlias = dict[str, Any]
 
@@ -16,6 +16,12 @@ MARKER = ".rockslab"
 def digest(content: object) -> str:
     """A short, stable name for JSON-like content."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def plain_name(what: str, name: str) -> str:
+    if not name or "/" in name or name.startswith(".") or not name.isprintable():
+        raise SpecError(f"{name!r} cannot name a {what}: it must work as a file's name.")
+    return name
 
 
 def is_ours(folder: Path) -> bool:

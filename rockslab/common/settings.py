@@ -24,9 +24,15 @@ def workspace() -> Path:
     return here
 
 
+def own_root() -> Path:
+    """Where rockslab's notebooks/ and experiments/ are: in the package, or in its checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package if (package / "notebooks").is_dir() else package.parent
+
+
 def study_roots() -> list[Path]:
     """The folders whose notebooks/ and experiments/ hold studies: the user's, then rockslab's."""
-    return list(dict.fromkeys([workspace(), Path(__file__).resolve().parents[2]]))
+    return list(dict.fromkeys([workspace(), own_root()]))
 
 
 def _folder(variable: str, otherwise: Path) -> Path:

@@ -1,5 +1,6 @@
 """The base of all specs: validated on creation, immutable, and changed by copying."""
 
+import html
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
@@ -78,6 +79,18 @@ class Spec(BaseModel):
         return f"{type(self).__name__}({arguments})"
 
     __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        """What was given, and then the defaults in grey."""
+        rows = ""
+        for name, value in sorted(self, key=lambda field: field[0] not in self.model_fields_set):
+            look = "" if name in self.model_fields_set else ' style="opacity: 0.55"'
+            if look and value in (None, ()):
+                continue
+            shown = f'<td style="text-align: left"><code>{html.escape(repr(value))}</code></td>'
+            rows += f"<tr{look}><td>{html.escape(name)}</td>{shown}</tr>"
+        head = f'<tr><th colspan="2" style="text-align: left">{type(self).__name__}</th></tr>'
+        return f"<table><thead>{head}</thead><tbody>{rows}</tbody></table>"
 
 
 def as_python(value: Any) -> Any:

@@ -21,11 +21,16 @@ class Experiment:
     scales: dict[str, Json] = field(default_factory=dict)
 
 
+def experiment_file(study: str, name: str) -> Path:
+    """In the workspace or, failing that, among rockslab's own."""
+    files = [root / "experiments" / study / name for root in settings.study_roots()]
+    return next(filter(Path.exists, files), files[0])
+
+
 def read_experiment(name: str) -> Experiment:
     """A study that has no file has no claims and no sizes."""
-    files = [root / "experiments" / name / "study.toml" for root in settings.study_roots()]
-    file = next(filter(Path.is_file, files), None)
-    if file is None:
+    file = experiment_file(name, "study.toml")
+    if not file.is_file():
         return Experiment()
     try:
         return _parse(tomllib.loads(file.read_text(encoding="utf-8-sig")))

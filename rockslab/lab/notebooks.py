@@ -12,6 +12,8 @@ from rockslab.common.errors import SpecError, unknown
 
 Notebook: TypeAlias = Any
 
+TEMPLATE = "template"
+
 
 def studies() -> dict[str, Path]:
     """The notebooks that have a file in experiments/. A workspace's own hide rockslab's."""
@@ -20,6 +22,7 @@ def studies() -> dict[str, Path]:
         for root in reversed(settings.study_roots())
         for notebook in sorted(root.glob("notebooks/*.ipynb"))
         if (root / "experiments" / notebook.stem / "study.toml").is_file()
+        and notebook.stem != TEMPLATE
     }
 
 
@@ -43,6 +46,16 @@ def read_notebook(path: Path) -> Notebook:
         return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)  # type: ignore[no-untyped-call]
     except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise SpecError(f"{path} is not a Jupyter notebook: {str(error)[:200]}") from None
+
+
+def without_outputs(notebook: Notebook) -> Notebook:
+    for cell in notebook.cells:
+        cell.metadata = {"tags": tags} if (tags := cell.metadata.get("tags")) else {}
+        if cell.cell_type == "code":
+            cell.update(outputs=[], execution_count=None)
+    for name in ("papermill", "widgets"):
+        notebook.metadata.pop(name, None)
+    return notebook
 
 
 def parameter_names(notebook: Notebook) -> list[str]:

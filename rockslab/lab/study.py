@@ -1,6 +1,7 @@
 """A study: what a notebook measures, draws and concludes, kept in one folder."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import matplotlib.pyplot as plt
@@ -13,11 +14,11 @@ from rockslab.analyse.rate_search import RateSearch
 from rockslab.analyse.runs import Runs
 from rockslab.common import settings
 from rockslab.common.errors import SpecError, unknown
-from rockslab.common.files import Json, claim_folder
+from rockslab.common.files import Json, claim_folder, plain_name
 from rockslab.common.units import parse_size
 from rockslab.describe.spec import Spec
 from rockslab.lab.device import device_reads
-from rockslab.lab.experiment import read_experiment
+from rockslab.lab.experiment import experiment_file, read_experiment
 from rockslab.lab.profile import profile
 from rockslab.lab.rate_search import highest_rate
 from rockslab.lab.sweep import sweep
@@ -52,7 +53,7 @@ class Study:
     """
 
     def __init__(self, name: str, scale: str = "quick", seed: int = 1, **sizes: Any) -> None:
-        self.name, self.scale, self.seed = _plain_name("study", name), scale, seed
+        self.name, self.scale, self.seed = plain_name("study", name), scale, seed
         self.folder = settings.study_folder(name)
         self._experiment = read_experiment(name)
         self._verdicts: dict[str, Verdict] = {}
@@ -73,6 +74,10 @@ class Study:
     @property
     def source(self) -> Json:
         return self._experiment.source
+
+    def file(self, name: str) -> Path:
+        """A file of this study's own, in experiments/NAME/."""
+        return experiment_file(self.name, name)
 
     def published(self, name: str) -> pd.DataFrame:
         """One of the source's tables. Its first column is the index."""
@@ -104,7 +109,7 @@ class Study:
 
     def figure(self, name: str, drawn: Drawn, caption: str = "") -> None:
         """Save a figure as PDF, SVG and PNG in figures/, and show it with its caption."""
-        figure, name = figure_of(drawn), _plain_name("figure", name)
+        figure, name = figure_of(drawn), plain_name("figure", name)
         plt.close(figure)
         if settings.dry_run():
             return
@@ -150,9 +155,3 @@ class Study:
             "<td>", '<td style="text-align: left">'
         )
         show(table.to_string(index=False), {"text/html": left_aligned})
-
-
-def _plain_name(what: str, name: str) -> str:
-    if not name or "/" in name or name.startswith("."):
-        raise SpecError(f"{name!r} cannot name a {what}: it must work as a file's name.")
-    return name

@@ -30,13 +30,18 @@ def figure_of(drawn: Drawn) -> Figure:
     return figure
 
 
-def inline(drawn: Drawn) -> tuple[Json, Json]:
-    """The picture as Jupyter takes it: its data and its metadata. The figure is closed."""
+def as_png(drawn: Drawn) -> bytes:
+    """For a screen. The figure is closed."""
     figure, png = figure_of(drawn), io.BytesIO()
     plt.close(figure)
     figure.savefig(png, format="png", dpi=200)
-    width = round(figure.get_figwidth() * 115)
-    return {"image/png": base64.b64encode(png.getvalue()).decode()}, {"image/png": {"width": width}}
+    return png.getvalue()
+
+
+def inline(drawn: Drawn) -> tuple[Json, Json]:
+    """The picture as Jupyter takes it: its data and its metadata."""
+    width = round(figure_of(drawn).get_figwidth() * 115)
+    return {"image/png": base64.b64encode(as_png(drawn)).decode()}, {"image/png": {"width": width}}
 
 
 def save_figure(figure: Figure, folder: Path, name: str) -> None:

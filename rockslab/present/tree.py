@@ -1,5 +1,6 @@
 """An LSM tree: its levels, and the range of keys that each file covers."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -53,11 +54,11 @@ def _places(files: pd.DataFrame) -> dict[bytes, float]:
     rank = {key: number for number, key in enumerate(keys)}
     # A narrow file in a full level shows how dense the keys are there; a wide one says little.
     deepest = files[files["level"] == files["level"].max()]
-    weights = pd.Series(0.0, index=range(len(keys)))
+    weights = np.zeros(len(keys))
     for first, last, size in deepest[["first_key", "last_key", "bytes"]].itertuples(index=False):
         low, high = sorted([rank[first], rank[last]])
-        weights.iloc[low + 1 : high + 1] += size / max(high - low, 1)
-    weights.iloc[1:] += (weights.sum() or 1) * 0.1 / max(len(keys), 1)
+        weights[low + 1 : high + 1] += size / max(high - low, 1)
+    weights[1:] += (weights.sum() or 1) * 0.1 / max(len(keys), 1)
     return dict(zip(keys, weights.cumsum() / (weights.sum() or 1), strict=True))
 
 

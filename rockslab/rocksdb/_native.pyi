@@ -148,7 +148,7 @@ class DB:
         fill_cache: bool | None = None,
         snapshot: Snapshot | None = None,
         read_tier: str = "all",
-    ) -> tuple: ...
+    ) -> tuple[Any, Any, Any]: ...
     def _scan(
         self,
         start: bytes | None,
@@ -160,7 +160,7 @@ class DB:
         fill_cache: bool | None = None,
         snapshot: Snapshot | None = None,
         read_tier: str = "all",
-    ) -> list: ...
+    ) -> list[Any]: ...
     def _create_column_family(self, name: bytes, recipe: object) -> ColumnFamilyHandle: ...
     def drop_column_family(self, column_family: ColumnFamilyHandle) -> None: ...
     def _column_families(self) -> list[ColumnFamilyHandle]: ...
@@ -212,10 +212,10 @@ class WriteBatch:
 class BaseIterator(Iterator[Any]):
     """It yields nothing until one of its seek methods has placed it."""
 
-    def __iter__(self, /):
+    def __iter__(self, /) -> Any:
         """Implement iter(self)."""
 
-    def __next__(self, /):
+    def __next__(self, /) -> Any:
         """Implement next(self)."""
 
     def seek_to_first(self) -> None: ...

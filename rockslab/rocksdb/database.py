@@ -140,6 +140,7 @@ class DB(_native.DB):
         **read: Any,
     ) -> pa.Table:
         """The entries from `start` up to but not including `stop`, as columns `key` and `value`."""
+        read.setdefault("fill_cache", None if limit else False)  # a long scan would empty it
         parts = self._scan(start, stop, limit, values, column_family, **read)
         names = ["key", "value"] if values else ["key"]
         columns = [[to_arrow(part[side]) for part in parts] for side in range(len(names))]

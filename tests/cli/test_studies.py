@@ -10,6 +10,7 @@ import pytest
 from helpers import BIN, ROOT, rockslab
 
 STUDIES = sorted(file.parent.name for file in ROOT.glob("experiments/*/study.toml"))
+STUDIES.remove("template")
 VERDICTS = {"reproduced", "same direction", "contradicted", "inconclusive", "not measurable"}
 FIELDS = {"study", "claim", "published", "measured", "low", "high", "verdict", "unmet"}
 
@@ -42,7 +43,24 @@ def test_a_study_runs_and_stock_papermill_reuses_its_trials(study, results, tmp_
     assert set(measured) == {"0"}
 
 
-@pytest.mark.parametrize("study", STUDIES)
+def test_a_new_study_runs_as_it_is_and_is_never_overwritten(results, tmp_path):
+    name = 'my "first" $study'
+    assert rockslab("new", name, cwd=tmp_path).returncode == 0
+    done = rockslab("run", name, "--scale", "smoke", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    (row,) = json.loads(rockslab("claims", "--json").stdout)
+    assert (row["study"], row["verdict"] in VERDICTS) == (name, True)
+    assert "exists already" in rockslab("new", name, cwd=tmp_path).stderr
+    assert "cannot name" in rockslab("new", "../up", cwd=tmp_path).stderr
+
+
+def test_the_bindings_notebook_runs(results, tmp_path):
+    done = rockslab("run", "bindings", "--scale", "smoke", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "6.29" in str(outputs(results / "bindings/bindings.ipynb"))
+
+
+@pytest.mark.parametrize("study", sorted(file.stem for file in ROOT.glob("notebooks/*.ipynb")))
 def test_a_committed_notebook_has_outputs_and_no_injected_parameters(study):
     notebook = ROOT / f"notebooks/{study}.ipynb"
     tags = [

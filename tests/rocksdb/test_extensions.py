@@ -76,6 +76,7 @@ def test_the_tree_and_its_events(open_db):
     db = open_db(disable_auto_compactions=True)
     assert db.levels().empty
     assert db.events().empty
+    assert "image/png" in db._repr_mimebundle_()[0]
     for _ in range(3):
         db.put_many(KEYS, KEYS)
         db.flush()
@@ -91,7 +92,6 @@ def test_the_tree_and_its_events(open_db):
     events = db.events()
     assert events["event"].value_counts().to_dict() == {"flush": 3, "compaction": 1, "stall": 1}
     assert events["cause"].dropna().tolist() == ["l0_files"]
-    assert "image/png" in db._repr_mimebundle_()[0]
 
 
 def test_a_perf_context_counts_its_block_alone(db):

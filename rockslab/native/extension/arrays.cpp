@@ -9,8 +9,10 @@
 namespace rockslab {
 namespace {
 
-constexpr size_t kKeysPerJob = 256;
-constexpr size_t kKeysPerCall = 32;  // as many as RocksDB looks up together
+using Buffers = nb::typed<nb::tuple, nb::any, nb::any, nb::any>;
+
+constexpr size_t kKeysPerJob = 32;                // as many as RocksDB looks up together
+constexpr size_t kMostReservedBytes = 256 << 20;  // on a guess; untouched pages cost nothing
 constexpr uint64_t kBytesPerScanJob = 256 << 10;
 
 // Python callbacks gain nothing from more threads, and a perf context sees only its own.
@@ -49,6 +51,7 @@ void put_many(Core& core, const rocksdb::WriteOptions& options, nb::handle key_c
   rocksdb::ColumnFamilyHandle* handle = core.family(family).handle;
   run_jobs(core, [&] {
     rocksdb::WriteBatch batch(keys.bytes() + values.bytes() + 16 * keys.size());
+    prefer_huge_pages(batch.Data().data(), batch.Data().capacity());
     for (const uint32_t i : last_of_each(keys, *handle->GetComparator())) {
       check(batch.Put(handle, keys[i], values[i]));
     }
@@ -57,12 +60,12 @@ void put_many(Core& core, const rocksdb::WriteOptions& options, nb::handle key_c
 }
 
 // Returns Arrow's three buffers: which keys were found, the offsets, and the values.
-nb::tuple get_many(Core& core, Reading& reading, nb::handle key_column, const Family* family) {
+Buffers get_many(Core& core, Reading& reading, nb::handle key_column, const Family* family) {
   const Column keys(key_column);
   rocksdb::ColumnFamilyHandle* handle = core.family(family).handle;
-  if (keys.size() > kKeysPerCall) hold_still(core, reading);
+  if (keys.size() > kKeysPerJob) hold_still(core, reading);
   const size_t jobs = (keys.size() + kKeysPerJob - 1) / kKeysPerJob;
-  const size_t threads = jobs > 1 ? threads_for(core) : 1;
+  const size_t threads = jobs > 2 ? threads_for(core) : 1;
   Buffer validity, offsets, data;
 
   run_jobs(core, [&] {
@@ -72,27 +75,25 @@ nb::tuple get_many(Core& core, Reading& reading, nb::handle key_column, const Fa
       return rest.first(std::min(rest.size(), kKeysPerJob));
     };
     std::vector<int64_t> sizes(keys.size(), -1);
-    std::vector<Buffer> fetched(jobs);
-    in_parallel(jobs, threads, [&](size_t job) {
-      std::array<rocksdb::Slice, kKeysPerCall> asked;
-      std::array<rocksdb::PinnableSlice, kKeysPerCall> values;
-      std::array<rocksdb::Status, kKeysPerCall> statuses;
-      for (auto left = positions_of(job); !left.empty();) {
-        const size_t count = std::min(left.size(), kKeysPerCall);
-        for (size_t i = 0; i < count; ++i) asked[i] = keys[left[i]];
-        core.db->MultiGet(reading.options, handle, count, asked.data(), values.data(),
-                          statuses.data(), true);
-        for (size_t i = 0; i < count; ++i) {
-          if (statuses[i].IsNotFound()) continue;
-          check(statuses[i]);
-          if (!fetched[job].data())
-            fetched[job].reserve(std::min<size_t>(values[i].size(), 4096) * left.size());
-          sizes[left[i]] = values[i].size();
-          fetched[job].append(values[i].data(), values[i].size());
-          values[i].Reset();
-        }
-        left = left.subspan(count);
+    std::vector<Buffer> fetched(threads);
+    std::vector<std::pair<size_t, size_t>> places(jobs);  // whose buffer, and where in it
+    in_parallel(jobs, threads, [&](size_t job, size_t thread) {
+      std::array<rocksdb::Slice, kKeysPerJob> asked;
+      std::array<rocksdb::PinnableSlice, kKeysPerJob> values;
+      std::array<rocksdb::Status, kKeysPerJob> statuses;
+      const auto positions = positions_of(job);
+      for (size_t i = 0; i < positions.size(); ++i) asked[i] = keys[positions[i]];
+      core.db->MultiGet(reading.options, handle, positions.size(), asked.data(), values.data(),
+                        statuses.data(), true);
+      Buffer& mine = fetched[thread];
+      places[job] = {thread, mine.size()};
+      for (size_t i = 0; i < positions.size(); ++i) {
+        if (statuses[i].IsNotFound()) continue;
+        check(statuses[i]);
+        sizes[positions[i]] = values[i].size();
+        mine.append(values[i].data(), values[i].size());
       }
+      if (places[job].second == 0) mine.reserve(std::min(mine.size() * jobs, kMostReservedBytes));
     });
 
     // From key order into the caller's.
@@ -106,8 +107,8 @@ nb::tuple get_many(Core& core, Reading& reading, nb::handle key_column, const Fa
       starts[i + 1] = starts[i] + std::max<int64_t>(sizes[i], 0);
     }
     char* out = data.extend(starts[keys.size()]);
-    in_parallel(jobs, data.size() > 1 << 20 ? threads : 1, [&](size_t job) {
-      const char* from = fetched[job].data();
+    in_parallel(jobs, data.size() > 1 << 20 ? threads : 1, [&](size_t job, size_t) {
+      const char* from = fetched[places[job].first].data() + places[job].second;
       for (const uint32_t i : positions_of(job)) {
         if (sizes[i] > 0)
           std::memcpy(out + starts[i], std::exchange(from, from + sizes[i]), sizes[i]);
@@ -142,15 +143,15 @@ class RangeScan {
             const rocksdb::ReadOptions& options)
       : db_(db), family_(family), options_(options) {}
 
-  // Keys that cut the range into parts of about equal bytes, by RocksDB's own estimate.
-  std::vector<std::string> cuts(Bound start, Bound stop, size_t most_parts) const {
+  // Keys that cut the range into parts of about equal bytes, by RocksDB's estimate of the `total`.
+  std::vector<std::string> cuts(Bound start, Bound stop, size_t most_parts, uint64_t& total) const {
     const auto at = iterator(start, stop);
     if (!at->Valid()) return {};
     const std::string first = at->key().ToString();
     at->SeekToLast();
     if (!at->Valid()) return {};
     const std::string last = at->key().ToString();
-    const uint64_t total = bytes_between(first, last);
+    total = bytes_between(first, last);
     const size_t parts = std::min(most_parts, total / kBytesPerScanJob);
 
     const size_t shared = rocksdb::Slice(first).difference_offset(last);
@@ -211,8 +212,9 @@ class RangeScan {
 };
 
 // Returns the range in parts, each with Arrow's buffers for its keys and for its values.
-nb::list scan(Core& core, Reading& reading, Bytes start, Bytes stop, std::optional<uint64_t> limit,
-              bool with_values, const Family* asked) {
+nb::typed<nb::list, nb::any> scan(Core& core, Reading& reading, Bytes start, Bytes stop,
+                                  std::optional<uint64_t> limit, bool with_values,
+                                  const Family* asked) {
   const Family& family = core.family(asked);
   const bool divisible = !limit && !family.forward_only &&
                          family.handle->GetComparator() == rocksdb::BytewiseComparator();
@@ -224,10 +226,13 @@ nb::list scan(Core& core, Reading& reading, Bytes start, Bytes stop, std::option
   std::deque<Scanned> keys, values;
   run_jobs(core, [&] {
     std::vector<std::string> cuts;
-    if (threads > 1) cuts = range.cuts(first, last, 4 * threads);
+    uint64_t bytes = 0;
+    if (threads > 1) cuts = range.cuts(first, last, 3 * threads, bytes);
     keys.resize(cuts.size() + 1);
     values.resize(cuts.size() + 1);
-    in_parallel(keys.size(), threads, [&](size_t part) {
+    in_parallel(keys.size(), threads, [&](size_t part, size_t) {
+      if (with_values)
+        values[part].data.reserve(std::min(2 * bytes / keys.size(), kMostReservedBytes));
       range.read(part > 0 ? rocksdb::Slice(cuts[part - 1]) : first,
                  part < cuts.size() ? rocksdb::Slice(cuts[part]) : last, limit.value_or(-1),
                  keys[part], with_values ? &values[part] : nullptr);

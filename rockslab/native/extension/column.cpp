@@ -86,15 +86,19 @@ std::vector<uint32_t> last_of_each(const Column& keys, const rocksdb::Comparator
   return order;
 }
 
+void prefer_huge_pages(const char* data, size_t size) {
+  const size_t into_page = reinterpret_cast<uintptr_t>(data) % 4096;
+  if (size >= 4 << 20)
+    madvise(const_cast<char*>(data - into_page), size + into_page, MADV_HUGEPAGE);
+}
+
 void Buffer::reserve(size_t capacity) {
   if (capacity <= capacity_) return;
   void* grown = std::realloc(data_, capacity);
   if (!grown) throw std::bad_alloc();
   data_ = static_cast<char*>(grown);
   capacity_ = capacity;
-  // Faulting in small pages takes longer than filling them.
-  const auto page = reinterpret_cast<uintptr_t>(data_) & ~uintptr_t{4095};
-  if (capacity >= 4 << 20) madvise(reinterpret_cast<void*>(page), capacity + 4096, MADV_HUGEPAGE);
+  prefer_huge_pages(data_, capacity);
 }
 
 nb::object Buffer::release() {

@@ -44,6 +44,9 @@ std::vector<uint32_t> last_of_each(const Column& keys, const rocksdb::Comparator
 // The eight bytes from `skip` on, as a number that sorts as they do.
 uint64_t leading_bytes(rocksdb::Slice key, size_t skip);
 
+// For a large block that is about to be filled: faulting in small pages takes longer than that.
+void prefer_huge_pages(const char* data, size_t size);
+
 // Bytes that grow at the end, uninitialised, and can be handed to Python without a copy.
 class Buffer {
  public:
@@ -75,18 +78,18 @@ class Buffer {
   size_t capacity_ = 0;
 };
 
-// Calls `job` with each number below `jobs`, on up to `threads` threads, this one among them.
+// Calls `job` with each number below `jobs`, and that of its thread. This one is thread 0.
 template <typename Job>
 void in_parallel(size_t jobs, size_t threads, Job job) {
   std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t number; (number = next++) < jobs;) job(number);
+  const auto work = [&](size_t thread) {
+    for (size_t number; (number = next++) < jobs;) job(number, thread);
   };
   std::vector<std::future<void>> helpers;
   while (helpers.size() + 1 < std::min(jobs, threads)) {
-    helpers.push_back(std::async(std::launch::async, work));
+    helpers.push_back(std::async(std::launch::async, work, helpers.size() + 1));
   }
-  work();
+  work(0);
   for (auto& helper : helpers) helper.get();
 }
 
