@@ -30,8 +30,10 @@ from .describe.keys import Uniform as Uniform
 from .describe.keys import Unique as Unique
 from .describe.keys import Zipfian as Zipfian
 from .describe.operations import Batch as Batch
+from .describe.operations import Command as Command
 from .describe.operations import Delete as Delete
 from .describe.operations import Get as Get
+from .describe.operations import Merge as Merge
 from .describe.operations import Mix as Mix
 from .describe.operations import MultiGet as MultiGet
 from .describe.operations import Put as Put
@@ -42,6 +44,12 @@ from .describe.ordering import SnapshotCheck as SnapshotCheck
 from .describe.ordering import VersionedBatch as VersionedBatch
 from .describe.service import Service as Service
 from .describe.workload import Workload as Workload
+from .describe.ycsb import ycsb as ycsb
+from .foreign.compare import compare as compare
+from .foreign.db_bench.command import db_bench as db_bench
+from .foreign.existing import existing as existing
+from .foreign.options_file import read_options_file as read_options_file
+from .foreign.reader import import_file as import_file
 from .lab.device import device_reads as device_reads
 from .lab.exclusive import exclusive_folder as exclusive_folder
 from .lab.explorer import explore as explore

@@ -22,6 +22,7 @@ def shared_folders(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("ROCKSLAB_SCRATCH", str(tmp_path_factory.mktemp("scratch")))
         patch.setenv("ROCKSLAB_RESULTS", str(tmp_path_factory.mktemp("results")))
+        patch.setenv("ROCKSLAB_ENGINES", str(tmp_path_factory.mktemp("engines")))
         yield
 
 

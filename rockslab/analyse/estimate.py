@@ -68,7 +68,7 @@ class Estimate:
             return self * (1 / other)
         if self.samples.keys() & other.samples.keys():
             return self._paired(other, lambda a, b: a / b if b else math.nan, "ratio", False)
-        return self._unpaired_ratio(other)
+        return self.unpaired_ratio(other)
 
     def __mul__(self, factor: float) -> "Estimate":
         low, high = sorted([self.low * factor, self.high * factor])
@@ -91,7 +91,7 @@ class Estimate:
         signed = signed or self.signed or other.signed
         return Estimate.of(metric, samples, self.trials + other.trials, signed)
 
-    def _unpaired_ratio(self, other: "Estimate") -> "Estimate":
+    def unpaired_ratio(self, other: "Estimate", confidence: float = CONFIDENCE) -> "Estimate":
         """Welch's interval on logs, for estimates from two sweeps."""
         if not self.samples or not other.samples:
             raise SpecError("A ratio across sweeps has no samples, and cannot be divided again.")
@@ -108,7 +108,7 @@ class Estimate:
         factor = 1.0
         if variances.any():
             freedom = variances.sum() ** 2 / (variances**2 / [len(s) - 1 for s in sides]).sum()
-            factor = math.exp(_t_quantile(freedom) * math.sqrt(variances.sum()))
+            factor = math.exp(_t_quantile(freedom, confidence) * math.sqrt(variances.sum()))
         return Estimate("ratio", ratio, ratio / factor, ratio * factor, {}, trials)
 
     def __float__(self) -> float:
@@ -129,8 +129,8 @@ class Estimate:
         return format(self)
 
 
-def _t_quantile(degrees_of_freedom: float) -> float:
-    return float(stdtrit(degrees_of_freedom, (1 + CONFIDENCE) / 2))
+def _t_quantile(degrees_of_freedom: float, confidence: float = CONFIDENCE) -> float:
+    return float(stdtrit(degrees_of_freedom, (1 + confidence) / 2))
 
 
 def _t_interval(values: NDArray[np.float64]) -> tuple[float, float, float]:

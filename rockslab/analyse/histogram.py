@@ -1,13 +1,17 @@
 """Latency histograms: decoded from HdrHistogram's format, merged, and asked for percentiles."""
 
+import base64
 import math
+import struct
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from hdrh.codec import HdrHistogramEncoder
 from numpy.typing import ArrayLike, NDArray
+
+ENCODINGS = {0x1C849308: 0, 0x1C849301: 1, 0x1C849303: 2}
 
 TAIL_SAMPLES = 10
 """A percentile is given only if at least this many samples lie beyond it."""
@@ -25,18 +29,37 @@ class Histogram:
     def decode(cls, encoded: str | None) -> Self:
         if not isinstance(encoded, str):
             return cls.merge([])
-        payload = HdrHistogramEncoder.decode(encoded)
-        header = payload.payload
+        return cls.of_payload(zlib.decompress(base64.b64decode(encoded)[8:]))
+
+    @classmethod
+    def of_payload(cls, payload: bytes) -> Self:
+        """From any of HdrHistogram's three encodings, once it is decompressed."""
+        (cookie,) = struct.unpack_from(">I", payload)
+        version, word_bytes = ENCODINGS.get(cookie & ~0xF0), cookie >> 4 & 0xF
+        if version is None or (version < 2 and word_bytes not in (2, 4, 8)):
+            raise ValueError("it is in no known encoding")
+        digits, lowest = struct.unpack_from(">iq", payload, 12 if version else 4)
+        if not (0 <= digits <= 5 and lowest >= 1):
+            raise ValueError("its header is impossible")
+        body = payload[40 if version else 32 :]
+        if version == 2:
+            index, counts = _run_lengths(np.frombuffer(body, np.uint8))
+        else:
+            counts = np.frombuffer(body, f">i{word_bytes}").astype(np.int64)
+            index = np.arange(len(counts))
+        index, counts = index[counts > 0], counts[counts > 0]
+
         # The layout: two runs of `half` buckets one unit wide, then runs of doubling widths.
-        half = 1 << (2 * 10**header.significant_figures - 1).bit_length() - 1
-        unit_bits = header.lowest_trackable_value.bit_length() - 1
-        runs = (header.highest_trackable_value // half >> unit_bits).bit_length() + 1
-        used = payload.init_counts(max(runs, 2) * half)["max_nonzero_index"] + 1
-        counts = np.frombuffer(payload.get_counts(), dtype=np.int64)[:used]
-        index = np.flatnonzero(counts)
+        half, unit_bits = 1 << (2 * 10**digits - 1).bit_length() - 1, lowest.bit_length() - 1
         doublings = np.maximum(index // half - 1, 0)
         low = (index - doublings * half) << (doublings + unit_bits)
-        return cls(low, low + (1 << (doublings + unit_bits)) - 1, counts[index])
+        return cls(low, low + (1 << (doublings + unit_bits)) - 1, counts)
+
+    @classmethod
+    def of(cls, buckets: Iterable[tuple[int, int, int]]) -> Self:
+        """From the low end, the high end and the count of each bucket."""
+        low, high, counts = np.array(list(buckets), np.int64).reshape(-1, 3).T
+        return cls.merge([cls(low, high, counts)])
 
     @classmethod
     def merge(cls, histograms: Iterable[Self]) -> Self:
@@ -78,3 +101,14 @@ class Histogram:
 
     def percentile(self, percent: float) -> float:
         return float(self.percentiles(percent))
+
+
+def _run_lengths(body: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Bucket numbers and counts, from ZigZag LEB128 numbers of which negative ones skip buckets."""
+    if not len(body):
+        return np.empty(0, np.int64), np.empty(0, np.int64)
+    starts = np.flatnonzero(np.concatenate([[True], body[:-1] < 128]))
+    places = np.arange(len(body)) - np.repeat(starts, np.diff(starts, append=len(body)))
+    zigzag = np.add.reduceat((body & 127).astype(np.int64) << 7 * places, starts)
+    numbers = (zigzag >> 1) ^ -(zigzag & 1)
+    return np.where(numbers < 0, -numbers, 1).cumsum() - 1, numbers

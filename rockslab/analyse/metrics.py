@@ -145,6 +145,9 @@ def is_of_operation(name: str) -> bool:
 
 def value_of(measured: Measured, name: str) -> float:
     trial = measured.trial
+    known = name in OF_OPERATION or name in OF_TRIAL or LATENCY.fullmatch(name)
+    if known and (stated := measured.stated(name)) is not None:
+        return stated
     if name in OF_OPERATION:
         return float(OF_OPERATION[name](measured))
     if name in OF_TRIAL:

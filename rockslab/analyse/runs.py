@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import pandas as pd
 
@@ -35,6 +35,7 @@ class Runs:
     """
 
     _rows: tuple[Measured, ...]
+    _shown: ClassVar[tuple[str, ...]] = ("ops_per_s", "p50_ns", "p99_ns")
 
     @classmethod
     def of(cls, records: Iterable[Record]) -> Self:
@@ -198,16 +199,22 @@ class Runs:
                 table.append(place | _columns("ratio", ratio) | {"differs": ratio.differs_from(1)})
         return IntervalTable(table)
 
+    def steps(self) -> list["Runs"]:
+        """The results of each workload in `before`, and then these."""
+        if len({len(trial.steps) for trial in self}) > 1:
+            raise SpecError("These arms have different steps: choose one with where().")
+        by_step = list(zip(*(trial.steps for trial in self), strict=True))[:-1]
+        return [*(Runs(tuple(m for t in step for m in t.operations)) for step in by_step), self]
+
     def checks(self) -> validity.Findings:
         """The validity checks that fired, each with its remedy."""
         return validity.check(self.trials)
 
     def _overview(self) -> pd.DataFrame:
         apart = self._apart("ops_per_s")
-        shown = ["ops_per_s", "p50_ns", "p99_ns"]
         table = [
             dict(zip(apart, levels, strict=True))
-            | {metric: format(part.estimate(metric)) for metric in shown}
+            | {metric: format(part.estimate(metric)) for metric in self._shown}
             for levels, part in self.split(*apart).items()
         ]
         return pd.DataFrame(table)

@@ -21,11 +21,26 @@ NO_CAP = {"direct I/O": "direct I/O", "none": "the whole page cache"}
 @dataclass(frozen=True, eq=False)
 class Trial:
     record: Record = field(repr=False)
+    step: int | None = field(default=None, kw_only=True)
+    """Which of the measured steps before the trial's own workload this is, if it is one."""
 
-    @property
+    @cached_property
     def summary(self) -> Json:
         """The stored record, as docs/results.md describes it."""
-        return self.record.summary
+        whole = self.record.summary
+        if self.step is None:
+            return whole
+        before = whole["spec"]["workload"]["before"]
+        at = [n for n, step in enumerate(before) if "groups" in step][self.step]
+        spec = whole["spec"] | {"workload": before[at] | {"before": before[:at]}}
+        shared = {name: whole[name] for name in whole.keys() - {"drained", "census", "crash"}}
+        return {**shared, **whole["steps"][self.step], "spec": spec, "steps": []}
+
+    @cached_property
+    def steps(self) -> list["Trial"]:
+        """Each workload in `before` as a trial of its own, and then this one."""
+        earlier = range(len(self.summary.get("steps", [])))
+        return [*(Trial(self.record, step=step) for step in earlier), self]
 
     @property
     def spec(self) -> Json:
@@ -71,6 +86,11 @@ class Trial:
         """The timeline's rows of one type: "interval", "gauges", "event", "trace" or "stack"."""
         timeline = self.record.timeline
         rows = timeline[timeline["type"] == kind].drop(columns="type")
+        if kind == "event":
+            rows = rows.assign(time_s=rows["time_s"] - self.summary.get("offset_s", 0))
+        elif "step" in rows:
+            mine = rows["step"].isna() if self.step is None else rows["step"] == self.step
+            rows = rows[mine].drop(columns="step")
         used = rows.dropna(axis="columns", how="all") if len(rows) else rows[["time_s"]]
         return used.sort_values("time_s", kind="stable", ignore_index=True)
 
@@ -120,6 +140,10 @@ class Measured:
     def counters(self) -> Json:
         """The engine's per-thread counters, summed over the group."""
         return dict(self.trial.summary["groups"][self.group]["counters"])
+
+    def stated(self, metric: str) -> float | None:
+        """A value that is given outright, as another tool's are, and not computed."""
+        return None
 
     def _stored_name(self, latency: str | None) -> str:
         """By default, what a client sees: from the scheduled start, where there is a schedule."""

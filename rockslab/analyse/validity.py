@@ -60,7 +60,8 @@ def _each(test: Callable[[Measured], Evidence]) -> Callable[[Trial], Evidence]:
 
 def _unexpected_misses(m: Measured) -> Evidence:
     workload = m.trial.spec["workload"]
-    groups = [*workload["before"], *workload["groups"].values()]
+    steps = [*workload["before"], workload]
+    groups = [group for step in steps for group in step.get("groups", {"": step}).values()]
     in_mixes = [part for group in groups for part in group.values() if isinstance(part, dict)]
     kinds = {spec["kind"] for spec in groups + in_mixes}
     reads = m.counts["hits"] + m.counts["misses"]
@@ -181,7 +182,7 @@ def _other_load(trial: Trial) -> Evidence:
 
 
 def _too_short(trial: Trial) -> Evidence:
-    if trial.elapsed_s >= 0.2:
+    if trial.elapsed_s >= 0.2 or trial.operations[0].spec["kind"] == "command":
         return None
     return -trial.elapsed_s, f"the timed part took only {trial.elapsed_s * 1000:.0f} ms"
 
@@ -232,6 +233,9 @@ CHECKS = [
 
 
 def check(trials: Sequence[Trial]) -> Findings:
+    if any(trial.summary.get("imported") for trial in trials):
+        why = "another tool measured this, and none of our checks can see how"
+        return Findings([Finding("imported", [], why, "Measure it here to be sure of it.")])
     arms: dict[tuple[str, int], list[Trial]] = {}
     for trial in dict.fromkeys(trials):
         arms.setdefault((trial.summary["sweep"]["id"], trial.arm), []).append(trial)

@@ -72,6 +72,94 @@ def claims(results: Results = None, as_json: AsJson = False) -> None:
     print_claims(as_json)
 
 
+@app.command(context_settings={"ignore_unknown_options": True})
+def bench(
+    words: Annotated[list[str], typer.Argument(metavar="DB_BENCH_FLAGS")],
+    engine: Annotated[
+        str, typer.Option(metavar="E", help="rocksdb, badger, null, or a build's name.")
+    ] = "rocksdb",
+    repeats: Annotated[int, typer.Option(metavar="N", help="From 2 on, with intervals.")] = 1,
+    results: Results = None,
+    scratch: Scratch = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run db_bench's flags, or a whole pasted command, once. --db is never changed."""
+    from rockslab.cli.bench import run_bench
+
+    use_folders(results, scratch)
+    run_bench(words, engine, repeats, as_json)
+
+
+@app.command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    unit: Annotated[
+        str | None, typer.Option(metavar="U", help="Of an HdrHistogram file: ns, us, ms or s.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Read another tool's output, a db_bench command, or a RocksDB LOG or OPTIONS file."""
+    from rockslab.cli.imports import print_import
+
+    print_import(file, unit, as_json)
+
+
+@app.command()
+def compare(
+    a: Annotated[Path, typer.Argument(metavar="A")],
+    b: Annotated[Path, typer.Argument(metavar="B")],
+    tolerance: Annotated[float, typer.Option(help="Changes within this share pass.")] = 0.05,
+    metric: Annotated[str | None, typer.Option(help="What decides, if not throughput.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Two result sets, B over A. Exits with 1 on a regression, and 2 if it cannot tell."""
+    from rockslab.cli.imports import print_comparison
+
+    raise typer.Exit(print_comparison(a, b, tolerance, metric, as_json))
+
+
+engines = typer.Typer(help="List, add and remove builds against other RocksDBs.")
+app.add_typer(engines, name="engines")
+
+
+@engines.callback(invoke_without_command=True)
+def list_by_default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        list_engines()
+
+
+@engines.command("list")
+def list_engines() -> None:
+    """Show each engine and its version."""
+    from rockslab.cli.engines import print_engines
+
+    print_engines()
+
+
+@engines.command("add")
+def add_engine(
+    name: Annotated[str, typer.Argument(metavar="NAME")],
+    version: Annotated[
+        str | None, typer.Option(metavar="V", help="From conda-forge.  [default: NAME]")
+    ] = None,
+    path: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="An install or a source tree.")
+    ] = None,
+) -> None:
+    """Build the RocksDB engine against another RocksDB."""
+    from rockslab.cli.engines import add
+
+    add(name, version, path)
+
+
+@engines.command("remove")
+def remove_engine(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
+    """Remove a build. Its results stay."""
+    from rockslab.measure.builds import remove_build
+
+    remove_build(name)
+
+
 @app.command()
 def new(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
     """Make a working study, with a claim, from the template."""

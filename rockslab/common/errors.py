@@ -14,6 +14,14 @@ class SpecError(RockslabError, ValueError):
     """Something asked for is unknown or impossible."""
 
 
+class OptionError(SpecError):
+    """An engine refuses the value of one option."""
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
+
+
 class ResourceError(RockslabError):
     """The machine lacks the disk, memory or permission that a run needs."""
 

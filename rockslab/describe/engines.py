@@ -10,6 +10,8 @@ from rockslab.common.files import Json
 from rockslab.common.units import SIZE, parse_size
 from rockslab.describe.spec import Seconds, Spec
 
+BUILD_NAME = r"^\w[\w.-]*$"
+
 COMPRESSIONS = {
     "none": "kNoCompression",
     "snappy": "kSnappyCompression",
@@ -29,7 +31,7 @@ COMPRESSION_OPTIONS = {
 
 
 class Engine(Spec):
-    build: str | None = Field(default=None, pattern=r"^\w[\w.-]*$")
+    build: str | None = Field(default=None, pattern=BUILD_NAME)
     """The name of another build of this engine; by default, the one that came with rockslab."""
 
     def options(self) -> Json:

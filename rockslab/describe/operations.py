@@ -1,6 +1,6 @@
 """Thread groups, and the operations that they make."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import ConfigDict, Field, InstanceOf, model_validator
 
@@ -32,9 +32,10 @@ class Group(Spec):
     def _check_group(self) -> Self:
         if self.connections and self.connections < self.threads:
             raise SpecError(f"{self.threads} threads need at least as many connections")
-        kinds = {operation.kind for operation in self.operations.values()}
-        if self.connections and not kinds <= {"get", "put", "delete"}:
-            raise SpecError("only Get, Put and Delete can go over HTTP connections")
+        for operation in self.operations.values() if self.connections else []:
+            plain = operation.keys_per_call == 1 and not getattr(operation, "sync", False)
+            if operation.kind not in ("get", "put", "delete") or not plain:
+                raise SpecError("only Get, Put and Delete can go over HTTP, with no size= or sync=")
         if self.burst > 1 and self.rate is None:
             raise SpecError("burst= needs a rate=")
         return self
@@ -84,23 +85,36 @@ class MultiGet(Get):
     size: int = Field(default=16, ge=1, le=MOST_KEYS_PER_CALL)
 
 
-class Put(Operation):
-    kind: ClassVar[str] = "put"
+class Write(Operation):
     writes: ClassVar[bool] = True
 
+    sync: bool = False
+    """Sync these writes, though the engine's others are not."""
 
-class Batch(Operation):
+
+class Put(Write):
+    kind: ClassVar[str] = "put"
+
+
+class Merge(Write):
+    """A merge of the key's value. The engine needs a merge operator, and reads go unverified."""
+
+    kind: ClassVar[str] = "merge"
+
+
+class Batch(Write):
     """An atomic batch of `size` puts."""
 
     kind: ClassVar[str] = "batch"
-    writes: ClassVar[bool] = True
 
     size: int = Field(default=100, ge=1, le=MOST_KEYS_PER_CALL)
 
 
-class Delete(Operation):
+class Delete(Write):
     kind: ClassVar[str] = "delete"
-    writes: ClassVar[bool] = True
+
+    size: int = Field(default=1, ge=1, le=MOST_KEYS_PER_CALL)
+    """The keys in each atomic batch."""
 
 
 class Scan(Operation):
@@ -110,7 +124,28 @@ class Scan(Operation):
     reads: ClassVar[bool] = True
 
     length: Count = 100
+    min_length: int = Field(default=0, ge=0)
+    """If given, each scan's length is drawn evenly from this up to `length`."""
     keys_only: bool = False
+    reverse: bool = False
+    from_end: bool = False
+    """Start at the database's first key or, in reverse, at its last, and choose no key."""
+
+    @model_validator(mode="after")
+    def _check_lengths(self) -> Self:
+        if self.min_length > self.length:
+            raise SpecError("min_length= is more than length=")
+        return self
+
+
+class Command(Operation):
+    """One flush, full compaction, wait until no compaction is due, or look at the levels."""
+
+    kind: ClassVar[str] = "command"
+    mixes: ClassVar[bool] = False
+
+    action: Literal["flush", "compact", "wait", "levels"]
+    count: Count | None = 1
 
 
 class ReadModifyWrite(Operation):

@@ -27,6 +27,8 @@ class SerialPut(Put):
 
     @model_validator(mode="after")
     def _check_release(self) -> Self:
+        if self.sync:
+            raise SpecError("give the engine sync=True, not the operation")
         if self.release == "wal" and self.turns == "none":
             raise SpecError("release='wal' has no turn to release with turns='none'")
         return self

@@ -10,7 +10,7 @@ from rockslab.describe.dataset import Dataset
 from rockslab.describe.engines import Engine, Null
 from rockslab.describe.host import Host
 from rockslab.describe.keys import Append, Latest
-from rockslab.describe.operations import Delete
+from rockslab.describe.operations import Delete, Merge
 from rockslab.describe.spec import Spec
 from rockslab.describe.workload import Workload
 
@@ -29,6 +29,8 @@ class Setup(Spec):
         self.dataset.check_room(self.key_range)
         if self.workload.service.url and not isinstance(self.engine, Null):
             raise SpecError("a service at a url= has its own storage; use the engine Null()")
+        if self.dataset.shape == "existing" and self.engine.kind not in ("rocksdb", "null"):
+            raise SpecError("only RocksDB can open an existing database")
         if self.profile and self.workload.crash_within:
             raise SpecError("a crash test cannot be profiled; drop crash_within=")
         for operation in self.workload.operations():
@@ -48,9 +50,17 @@ class Setup(Spec):
     @property
     def keeps_its_keys(self) -> bool:
         """Whether the database holds exactly the dataset's keys from start to end."""
-        deletes = any(isinstance(operation, Delete) for operation in self.workload.operations())
+        deletes = any(
+            isinstance(operation, Delete | Merge) for operation in self.workload.operations()
+        )
         adds = self.key_range > self.dataset.keys or self.workload.versioned_batches
         return self.dataset.complete and not deletes and not adds
+
+    @property
+    def values_are_known(self) -> bool:
+        """Whether a read can be checked against the value that its key derives."""
+        merges = any(isinstance(operation, Merge) for operation in self.workload.operations())
+        return self.dataset.shape != "existing" and not merges
 
     def with_changes(self, changes: Mapping[str, Any]) -> Self:
         """Like `replace`, but "workload." may be left off a path."""

@@ -32,8 +32,9 @@ class Workload(Spec):
     warmup: Seconds | None = None
     """Untimed seconds first. By default a fifth of `seconds` or, for short trials, up to half.
     A counted workload has none by default, since a warm-up's writes would change the load."""
-    before: tuple[InstanceOf[Group], ...] = ()
-    """Counted groups that run one after another, untimed, before the warm-up."""
+    before: tuple[InstanceOf[Spec], ...] = ()
+    """What runs first, one after another, on the same database. A counted group runs untimed, and
+    a whole workload is measured as a step of its own."""
     interval: Seconds | None = Field(default=None, ge=0.01)
     """The timeline's step in seconds. By default 0.1, or more for a long trial."""
     drain: bool = True
@@ -53,7 +54,7 @@ class Workload(Spec):
     @field_validator("before", mode="before")
     @classmethod
     def _one_or_many(cls, before: Any) -> Any:
-        return (before,) if isinstance(before, Group) else before
+        return (before,) if isinstance(before, Spec) else before
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -61,8 +62,13 @@ class Workload(Spec):
             raise SpecError("name at least one thread group, as in Workload(readers=Get(), ...)")
         if self.seconds is None and not self.counted:
             raise SpecError("it would never end; give it seconds=, or give a group count=")
-        if not all(group.count for group in self.before):
-            raise SpecError("each group in before= needs a count=")
+        for step in self.before:
+            if isinstance(step, Workload) and (step.before or step.crash_within or step.digest):
+                raise SpecError(
+                    "a workload in before= cannot have before=, crash_within= or digest="
+                )
+            if not isinstance(step, Workload) and not (isinstance(step, Group) and step.count):
+                raise SpecError("each group in before= needs a count=")
         for name in self.groups.keys() & {"engine", "dataset", "workload", "host"}:
             raise SpecError(f"{name!r} cannot name a group, because vary= uses that name")
         if "service" in self.model_fields_set and not any(
@@ -106,9 +112,15 @@ class Workload(Spec):
         return dict(self.__pydantic_extra__)
 
     @property
+    def steps(self) -> list["Workload"]:
+        """Everything that runs, in order, with itself last."""
+        before = [s if isinstance(s, Workload) else Workload(untimed=s) for s in self.before]
+        return [*before, self]
+
+    @property
     def serves(self) -> bool:
         """Whether the trial has to start our HTTP service."""
-        over_http = any(group.connections for group in [*self.before, *self.groups.values()])
+        over_http = any(group.connections for step in self.steps for group in step.groups.values())
         return over_http and self.service.url is None
 
     @property
@@ -136,8 +148,9 @@ class Workload(Spec):
 
     def operations(self) -> Iterator[Operation]:
         """All of them, the untimed ones too."""
-        for group in [*self.before, *self.groups.values()]:
-            yield from group.operations.values()
+        for step in self.steps:
+            for group in step.groups.values():
+                yield from group.operations.values()
 
     @property
     def writes(self) -> bool:

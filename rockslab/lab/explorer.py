@@ -35,13 +35,13 @@ class Explorer:
             raise StoreError(f"There is no stored trial in {folder}. Run a sweep first.")
         choices = [(_label(run), run) for run in stored]
         self.sweep = widgets.Dropdown(
-            options=choices, description="Sweep", layout={"width": "32em"}
+            options=choices, description="Sweep", layout={"width": "26em"}
         )
         self.plot = widgets.Dropdown(options=PLOTS, description="Plot")
         self.metric = widgets.Dropdown(options=METRICS, description="Metric")
         self.arms: dict[str, Any] = {}
         self.picture = widgets.Image(layout={"width": "800px", "max_width": "100%"})
-        self.text = widgets.HTML()
+        self.text = widgets.HTML().add_class("jp-RenderedHTMLCommon")
         self._arms_box = widgets.HBox(layout={"flex_flow": "row wrap"})
         choosers = widgets.HBox([self.sweep, self.plot, self.metric], layout=self._arms_box.layout)
         self._box = widgets.VBox([choosers, self._arms_box, self.picture, self.text])

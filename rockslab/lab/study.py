@@ -16,12 +16,14 @@ from rockslab.common import settings
 from rockslab.common.errors import SpecError, unknown
 from rockslab.common.files import Json, claim_folder, plain_name
 from rockslab.common.units import parse_size
+from rockslab.describe.engines import RocksDB
 from rockslab.describe.spec import Spec
 from rockslab.lab.device import device_reads
 from rockslab.lab.experiment import experiment_file, read_experiment
 from rockslab.lab.profile import profile
 from rockslab.lab.rate_search import highest_rate
 from rockslab.lab.sweep import sweep
+from rockslab.measure.builds import build_named
 from rockslab.present.figures import Drawn, figure_of, inline, save_figure
 from rockslab.present.prose import note, say, show
 from rockslab.present.scorecard import scorecard_row
@@ -48,12 +50,16 @@ class Sizes:
 class Study:
     """Reads experiments/NAME/study.toml, and writes to results/NAME/.
 
-    Keyword arguments replace sizes of the scale, unless they are None. That lets a notebook offer
-    them as parameters.
+    `engine` names a build from `rockslab engines add`, which then stands in for rockslab's own
+    RocksDB throughout. Other keyword arguments replace sizes of the scale, unless they are None.
+    That lets a notebook offer them as parameters.
     """
 
-    def __init__(self, name: str, scale: str = "quick", seed: int = 1, **sizes: Any) -> None:
+    def __init__(
+        self, name: str, scale: str = "quick", seed: int = 1, engine: object = None, **sizes: Any
+    ) -> None:
         self.name, self.scale, self.seed = plain_name("study", name), scale, seed
+        self.build = build_named(engine)
         self.folder = settings.study_folder(name)
         self._experiment = read_experiment(name)
         self._verdicts: dict[str, Verdict] = {}
@@ -101,7 +107,19 @@ class Study:
         return self._measure(highest_rate, name, specs, options)
 
     def _measure(self, how: Callable[..., T], name: str, specs: Sequence[Spec], options: Json) -> T:
+        specs = [self._on_our_build(spec) for spec in specs]
+        options = {name: self._on_our_build(value) for name, value in options.items()}
         return how(*specs, name=name, **{"seed": self.seed, "folder": self.folder} | options)
+
+    def _on_our_build(self, value: Any) -> Any:
+        if self.build is None:
+            return value
+        if isinstance(value, dict):
+            return {name: self._on_our_build(part) for name, part in value.items()}
+        if isinstance(value, list):
+            return [self._on_our_build(part) for part in value]
+        usual = isinstance(value, RocksDB) and value.build is None
+        return value.replace(build=self.build) if usual else value
 
     def device_reads(self, threads: int = 1, **options: Any) -> Estimate:
         """`rockslab.device_reads`, stored in this study's folder."""

@@ -9,15 +9,16 @@ from pathlib import Path
 from rockslab.common.errors import SpecError, TrialError
 from rockslab.common.files import Json, digest, folder_bytes, is_ours, write_atomically
 from rockslab.common.units import MIB
-from rockslab.describe.dataset import Dataset
+from rockslab.describe.dataset import Dataset, ExistingDataset
 from rockslab.describe.engines import Engine
 from rockslab.describe.keys import Sequential, Uniform, Unique
 from rockslab.describe.operations import Batch
 from rockslab.describe.setup import Setup
 from rockslab.describe.workload import Workload
+from rockslab.measure import originals
 from rockslab.measure.engines import engine_facts
 from rockslab.measure.placement import Placement
-from rockslab.measure.request import ingest_request, trial_request
+from rockslab.measure.request import database_config, ingest_request, trial_request
 from rockslab.measure.runner import Tick, run_runner
 from rockslab.measure.scratch import work_folder
 
@@ -34,6 +35,8 @@ def dataset_key(engine: Engine, dataset: Dataset) -> str | None:
     facts = engine_facts(engine)
     if dataset.shape == "empty" or not facts.stores:
         return None
+    if isinstance(dataset, ExistingDataset):
+        return _existing_key(dataset)
     if dataset.shape == "layered" and not facts.can_layer:
         raise SpecError(
             f"{engine} cannot be laid out level by level, as shape='layered' asks. "
@@ -41,6 +44,10 @@ def dataset_key(engine: Engine, dataset: Dataset) -> str | None:
         )
     layout = facts.ingested_layout if is_ingested(engine, dataset) else facts.written_layout
     return digest([RECIPE, engine.kind, engine.build, facts.version, layout, dataset.plain()])
+
+
+def _existing_key(dataset: ExistingDataset) -> str:
+    return digest([RECIPE, dataset.fingerprint, dataset.column_family, dataset.sample])
 
 
 class DatasetCache:
@@ -79,13 +86,24 @@ class DatasetCache:
         with work_folder(self.scratch) as work:
             built = work / key
             (built / "db").mkdir(parents=True)
-            result = run_runner(_build_request(engine, dataset, built / "db"), tick=tick).result
-            if any(operation["errors"] for operation in result.get("operations", [])):
-                raise TrialError("the engine turned down some of its writes")
+            if isinstance(dataset, ExistingDataset):
+                _adopt(dataset, built, work / "sampled", tick)
+            else:
+                result = run_runner(_build_request(engine, dataset, built / "db"), tick=tick).result
+                if any(operation["errors"] for operation in result.get("operations", [])):
+                    raise TrialError("the engine turned down some of its writes")
             write_atomically(built / "files.json", json.dumps(_file_sizes(built / "db")).encode())
             self.folder.mkdir(exist_ok=True)
             shutil.rmtree(self.folder / key, ignore_errors=True)  # a damaged one
             built.rename(self.folder / key)
+
+    def file_of(self, dataset: ExistingDataset, name: str) -> Path:
+        return self.folder / _existing_key(dataset) / name
+
+    def key_file(self, engine: Engine, dataset: Dataset) -> Path | None:
+        if isinstance(dataset, ExistingDataset) and dataset.sampled and engine_facts(engine).stores:
+            return self.file_of(dataset, originals.KEYS)
+        return None
 
     def clone(self, engine: Engine, dataset: Dataset, target: Path) -> None:
         """Fill a new folder with the built dataset. Immutable files are shared, by hard links."""
@@ -94,10 +112,25 @@ class DatasetCache:
         if key is None:
             return
         os.utime(self.folder / key)
-        immutable = tuple(engine_facts(engine).immutable_suffixes)
-        for file in os.scandir(self.folder / key / "db"):
-            place = os.link if file.name.endswith(immutable) else shutil.copyfile
-            place(file.path, target / file.name)
+        _share(self.folder / key / "db", target, engine)
+
+
+def _share(source: Path, target: Path, engine: Engine) -> None:
+    immutable = tuple(engine_facts(engine).immutable_suffixes)
+    for file in os.scandir(source):
+        place = os.link if file.name.endswith(immutable) else shutil.copyfile
+        place(file.path, target / file.name)
+
+
+def _adopt(dataset: ExistingDataset, built: Path, spare: Path, tick: Tick) -> None:
+    """The keys are drawn from a second clone: opening one would change it for older RocksDBs."""
+    originals.clone(dataset.path, dataset.fingerprint, built / "db")
+    spare.mkdir()
+    _share(built / "db", spare, dataset.reader)
+    reader = dataset.reader.replace(disable_auto_compactions=True, fill_cache=False)
+    request = {"task": "sample", "sample": dataset.sample, "key_file": str(built / originals.KEYS)}
+    answer = run_runner(request | database_config(reader, dataset, Placement(spare)), tick=tick)
+    write_atomically(built / originals.ABOUT, json.dumps(answer.result).encode())
 
 
 def _file_sizes(folder: Path) -> dict[str, int]:

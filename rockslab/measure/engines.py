@@ -7,10 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rockslab.common import settings
-from rockslab.common.errors import SpecError, TrialError, unknown
+from rockslab.common.errors import OptionError, SpecError, TrialError, unknown
 from rockslab.common.files import Json, digest
 from rockslab.describe.engines import Engine
+from rockslab.describe.removed import REPLACEMENTS, removal
 from rockslab.measure.runner import native_file, run_runner
+
+LINKED_LIBRARY = "rocksdb.link"
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,15 @@ class EngineFacts:
     can_ingest: bool = False
     can_layer: bool = False
     can_snapshot: bool = False
+    can_compact: bool = False
+    can_merge: bool = False
+    can_sync: bool = False
+    can_reverse: bool = True
     can_notify: bool = False
     can_place_wal: bool = False
     profiles_itself: bool = False
     read_only: bool = False
+    option_names: list[str] = field(default_factory=list)
     immutable_suffixes: list[str] = field(default_factory=list)
     """Files that the engine never changes, so that clones may share them."""
     cache_bytes: int = 0
@@ -49,7 +57,8 @@ def engine_library(engine: Engine) -> Path:
         return native_file(name)
     builds = {path.parent.name: path for path in settings.engines_folder().glob(f"*/{name}")}
     if engine.build not in builds:
-        raise unknown(f"{engine.kind} build", engine.build, builds)
+        error = unknown(f"{engine.kind} build", engine.build, builds)
+        raise SpecError(f"{error} `rockslab engines add` makes one.")
     return builds[engine.build]
 
 
@@ -65,6 +74,11 @@ def engine_config(engine: Engine, path: Path | None = None, wal_path: Path | Non
 def native_build(engine: Engine) -> str:
     """Changes whenever the runner or this engine's library does."""
     files = [native_file("rockslab-runner"), engine_library(engine)]
+    # An added build points at its RocksDB, which its owner may well rebuild.
+    if (linked := files[1].with_name(LINKED_LIBRARY)).is_symlink():
+        if not linked.exists():
+            raise SpecError(f"The build {engine.build!r} needs {linked.readlink()}, which is gone.")
+        files.append(linked)
     return digest([_file_digest(file, file.stat().st_mtime_ns) for file in files])
 
 
@@ -79,12 +93,21 @@ def engine_facts(engine: Engine) -> EngineFacts:
     return _describe(type(engine).__name__, request, native_build(engine))
 
 
+def option_names(engine: Engine) -> list[str]:
+    """Of every option that this engine's build takes."""
+    return engine_facts(type(engine)(build=engine.build)).option_names
+
+
 @functools.cache
 def _describe(name: str, request: str, build: str) -> EngineFacts:
     try:
         reply = run_runner(json.loads(request)).result
     except TrialError as error:
         raise SpecError(str(error)) from None
+    if "refused_option" in reply:
+        raise OptionError(reply["message"], reply["refused_option"])
+    if reply.get("unknown_option") in REPLACEMENTS:
+        raise SpecError(f"{removal(reply['unknown_option'])}.")
     if "unknown_option" in reply:
         raise unknown(f"{name} option", reply["unknown_option"], reply["option_names"])
     return EngineFacts(**reply)

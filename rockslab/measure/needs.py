@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from rockslab.common.errors import SpecError
 from rockslab.common.files import nearest_existing
 from rockslab.common.units import MIB, format_bytes
+from rockslab.describe.dataset import ExistingDataset
 from rockslab.describe.operations import Group
 from rockslab.describe.setup import Setup
+from rockslab.describe.workload import Workload
 from rockslab.measure.datasets import DatasetCache, dataset_key, is_ingested
 from rockslab.measure.engines import engine_facts
 from rockslab.measure.machine import available_memory_bytes, cores
@@ -82,6 +84,8 @@ def unbuilt_datasets(setups: Sequence[Setup], cache: DatasetCache) -> list[Setup
 
 def build_seconds(setup: Setup) -> float:
     dataset = setup.dataset
+    if isinstance(dataset, ExistingDataset):
+        return OVERHEAD_S + dataset.stored_bytes / WRITTEN_BYTES_PER_S
     if is_ingested(setup.engine, dataset):
         size = dataset.keys * (dataset.entry_bytes + 100) * SPACE_FACTOR[dataset.shape]
         return OVERHEAD_S + size / INGESTED_BYTES_PER_CORE_S / cores()
@@ -91,11 +95,12 @@ def build_seconds(setup: Setup) -> float:
 
 
 def trial_seconds(setup: Setup) -> float:
-    before = sum(_calls(setup, group, 0) / _speed(setup, group) for group in setup.workload.before)
-    return OVERHEAD_S + before + _running_seconds(setup)
+    return OVERHEAD_S + sum(_running_seconds(setup, step) for step in setup.workload.steps)
 
 
 def dataset_bytes(setup: Setup) -> float:
+    if isinstance(setup.dataset, ExistingDataset):
+        return setup.dataset.stored_bytes
     return setup.dataset.keys * _stored_entry_bytes(setup) * SPACE_FACTOR[setup.dataset.shape]
 
 
@@ -126,10 +131,11 @@ def ram_file_bytes(setup: Setup) -> float:
 
 
 def written_keys(setup: Setup) -> float:
-    workload, seconds = setup.workload, _running_seconds(setup)
     return sum(
-        _calls(setup, group, seconds) * _keys_per_call(group, writes_only=True)
-        for group in [*workload.before, *workload.groups.values()]
+        _calls(setup, group, _running_seconds(setup, step))
+        * _keys_per_call(group, writes_only=True)
+        for step in setup.workload.steps
+        for group in step.groups.values()
     )
 
 
@@ -167,9 +173,8 @@ def _stored_entry_bytes(setup: Setup) -> float:
     return dataset.key_size + dataset.value_size * ratio
 
 
-def _running_seconds(setup: Setup) -> float:
+def _running_seconds(setup: Setup, workload: Workload) -> float:
     """From the warm-up to the last write."""
-    workload = setup.workload
     counted = [g.count / _speed(setup, g) for g in workload.groups.values() if g.count]
     ends = [max(counted, default=None), workload.seconds]
     timed = min(end for end in ends if end is not None)

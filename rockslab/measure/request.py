@@ -5,9 +5,9 @@ from pathlib import Path
 from rockslab.common.errors import SpecError
 from rockslab.common.files import Json
 from rockslab.common.units import MIB
-from rockslab.describe.dataset import Dataset
+from rockslab.describe.dataset import Dataset, ExistingDataset
 from rockslab.describe.engines import Engine
-from rockslab.describe.operations import Mix, Operation
+from rockslab.describe.operations import Command, Merge, Mix, Operation
 from rockslab.describe.ordering import SerialPut, SnapshotCheck
 from rockslab.describe.service import Service
 from rockslab.describe.setup import Setup
@@ -43,27 +43,55 @@ def check_supported(setup: Setup) -> None:
                 f"SerialPut(release='wal') needs a callback from the WAL, which {setup.engine} "
                 "does not give. RocksDB does from 9.4, without disable_wal or transactions."
             )
-        if isinstance(operation, SnapshotCheck) and not facts.can_snapshot:
-            raise SpecError(f"SnapshotCheck needs snapshots, which {setup.engine} does not have.")
+        wants = {
+            "snapshots": isinstance(operation, SnapshotCheck) and not facts.can_snapshot,
+            "a merge operator": isinstance(operation, Merge) and not facts.can_merge,
+            "writes that sync one by one": getattr(operation, "sync", False) and not facts.can_sync,
+            "reverse scans": getattr(operation, "reverse", False) and not facts.can_reverse,
+            "flushes and compactions on demand": (
+                isinstance(operation, Command)
+                and operation.action != "levels"
+                and not facts.can_compact
+            ),
+        }
+        for what in filter(wants.get, wants):
+            name = type(operation).__name__
+            raise SpecError(
+                f"{name} needs {what}, which {setup.engine.kind} lacks under these options."
+            )
 
 
-def trial_request(setup: Setup, seed: int, place: Placement) -> Json:
-    dataset, workload = setup.dataset, setup.workload
+def database_config(engine: Engine, dataset: Dataset, place: Placement) -> Json:
+    config = engine_config(engine, place.path, place.wal_path)
+    if isinstance(dataset, ExistingDataset):
+        config["engine"]["column_family"] = dataset.column_family
+    return config
+
+
+def trial_request(setup: Setup, seed: int, place: Placement, key_file: Path | None = None) -> Json:
+    dataset, workload, stores = setup.dataset, setup.workload, engine_facts(setup.engine).stores
+    keys = {"highest_index": setup.key_range - 1} | (
+        {"key_file": str(key_file)} if key_file else {}
+    )
+    steps = zip(workload.steps, workload.before, strict=False)
+    unknown_size = not setup.keeps_its_keys and setup.values_are_known
     # A drain would flush just what a crash might lose.
     drain = workload.drain and workload.writes and not workload.crash_within
     in_ram = {"folders": list(map(str, place.ram_folders)), "limit_bytes": place.ram_limit_bytes}
     return {
         "task": "crash" if workload.crash_within else "trial",
-        **engine_config(setup.engine, place.path, place.wal_path),
-        "dataset": {**dataset.plain(), "highest_index": setup.key_range - 1},
+        **database_config(setup.engine, dataset, place),
+        "dataset": dataset.plain() | keys,
         "first_new_index": dataset.keys,
         "seed": seed,
-        "verify": engine_facts(setup.engine).stores,
-        "before": [_phase(Workload(untimed=group), setup, place) for group in workload.before],
+        "verify": stores and setup.values_are_known,
+        "before": [
+            _phase(step, setup, place) | {"measured": step is given} for step, given in steps
+        ],
         "workload": _phase(workload, setup, place),
         "drain": drain,
         # Space amplification needs the live bytes. They are counted only if they are not known.
-        "census": workload.digest or (drain and not setup.keeps_its_keys),
+        "census": stores and (workload.digest or (drain and unknown_size)),
         "digest": workload.digest,
         "crash_within_s": workload.crash_within,
         "ram": in_ram if place.ram_folders else None,

@@ -19,19 +19,19 @@ def work_folder(scratch: Path) -> Iterator[Path]:
     """An empty folder, which is removed afterwards however the block ends."""
     parent = claim_folder(scratch) / "work"
     parent.mkdir(exist_ok=True)
-    with _temporary(parent) as folder:
+    with temporary_folder(parent) as folder:
         yield folder
 
 
 @contextmanager
 def shared_memory_folder() -> Iterator[Path]:
     """The same in RAM."""
-    with _temporary(SHARED_MEMORY) as folder:
+    with temporary_folder(SHARED_MEMORY) as folder:
         yield claim_folder(folder)
 
 
 @contextmanager
-def _temporary(parent: Path) -> Iterator[Path]:
+def temporary_folder(parent: Path) -> Iterator[Path]:
     folder = Path(tempfile.mkdtemp(prefix="rockslab-", dir=parent))
     with _in_use(folder), afterwards("rm", "-rf", "--", folder):
         yield folder

@@ -10,6 +10,7 @@ from rockslab.common.files import Json
 from rockslab.common.units import MIB, format_bytes
 from rockslab.describe.host import Host
 from rockslab.describe.setup import Setup
+from rockslab.describe.workload import Workload
 from rockslab.measure import page_cache
 from rockslab.measure.datasets import DatasetCache
 from rockslab.measure.engines import engine_facts, native_build
@@ -85,7 +86,8 @@ def run_trial(setup: Setup, seed: int, cache: DatasetCache, tick: Tick = lambda:
         how["page_cache"] = "warm" if not host.cold and page_cache.preload(path) else "cold"
         if how["memory_cap"] == DIRECT_IO:
             setup = setup.replace(engine=setup.engine.with_direct_io())
-        request, wrapper = trial_request(setup, seed, place), cap + place.wrapper
+        key_file = cache.key_file(setup.engine, setup.dataset)
+        request, wrapper = trial_request(setup, seed, place, key_file), cap + place.wrapper
         try:
             answer = _run(request, wrapper, setup, work, tick)
         except TrialError as error:
@@ -95,10 +97,24 @@ def run_trial(setup: Setup, seed: int, cache: DatasetCache, tick: Tick = lambda:
     if setup.keeps_its_keys and "census" not in result:
         keys = setup.dataset.keys
         result["census"] = {"keys": keys, "bytes": keys * setup.dataset.entry_bytes}
-    start_ns = result.pop("start_ns")
-    for row in answer.stream:
+    timeline = _on_their_clocks(answer.stream, result, setup.workload)
+    return Outcome({"started": started, "conditions": how, **result}, timeline)
+
+
+def _on_their_clocks(stream: list[Json], result: Json, workload: Workload) -> list[Json]:
+    """Events go by the last step's clock. Other rows go by their own step's."""
+    measured = [*(step for step in workload.before if isinstance(step, Workload)), workload]
+    starts_ns = [step.pop("start_ns") for step in [*result["steps"], result]]
+    for step, start_ns in zip(result["steps"], starts_ns, strict=False):
+        step["offset_s"] = (start_ns - starts_ns[-1]) / 1e9
+    at = 0
+    for row in stream:
+        at += row["type"] == "step"
+        start_ns = starts_ns[-1 if row["type"] == "event" else at]
         if row["type"] == "interval":
-            row["time_s"] = round(row.pop("interval") * setup.workload.interval_s, 9)
+            row["time_s"] = round(row.pop("interval") * measured[at].interval_s, 9)
         else:
             row["time_s"] = (row.pop("time_ns", start_ns) - start_ns) / 1e9
-    return Outcome({"started": started, "conditions": how, **result}, answer.stream)
+        if row["type"] != "event" and at < len(result["steps"]):
+            row["step"] = at
+    return [row for row in stream if row["type"] != "step"]

@@ -7,7 +7,8 @@
  * A database is shared by all threads. A session belongs to the thread that opened it, and the
  * bytes that it returns stay valid until its next call.
  *
- * `config` is JSON: {"options": {...}, "path": "...", "wal_path": "..." or null}.
+ * `config` is JSON: {"options": {...}, "path": "...", "wal_path": "..." or null}, and for a
+ * database of the user's own also "column_family".
  */
 #ifndef ROCKSLAB_ENGINE_H
 #define ROCKSLAB_ENGINE_H
@@ -19,7 +20,7 @@
 extern "C" {
 #endif
 
-#define RL_INTERFACE_VERSION 2
+#define RL_INTERFACE_VERSION 3
 
 enum rl_status {
   RL_OK = 0,
@@ -52,7 +53,10 @@ typedef struct {
 } rl_source;
 
 typedef struct {
-  rl_bytes start; /* the scan begins at the first key that is not below this */
+  /* The scan begins at the first key that is not before this one, in its direction. With null
+   * `data`, at the end that it moves away from. */
+  rl_bytes start;
+  int reverse;
   uint64_t limit;
   int keys_only;                                /* values are left unread, and reported as empty */
   void (*visit)(void* context, rl_entry entry); /* null in timed scans */
@@ -86,6 +90,8 @@ int rl_open(const char* config, rl_event_sink on_event, rl_handle* db, char** te
  *   "levels"      {"0": {"files": n, "bytes": n}, ...}
  *   "speeds"      what a primitive of this build costs, such as checksum_per_kib_ns
  *   "profile KIND", "profile end"   only if "profiles_itself": see docs/architecture.md
+ *   "flush", "compact", "wait"      only if "can_compact": nothing, once buffered writes are in
+ *                 tables, once everything is compacted, and once no compaction is due
  *   "drain"       nothing, once buffered writes are in tables and no compaction is due */
 int rl_command(rl_handle db, const char* name, char** text);
 
@@ -117,6 +123,10 @@ int rl_ingest(const char* config, const rl_source* source, char** text);
 /* "can_snapshot": with `hold`, the session's reads see the database as it is now, until the next
  * call without it. */
 int rl_snapshot(rl_handle session, int hold, char** text);
+
+/* "can_merge" and "can_sync": as rl_write, but as merge operands, or synced, or both. */
+int rl_write_as(rl_handle session, const rl_entry* entries, size_t count, int merge, int sync,
+                char** text);
 
 /* "can_notify": as rl_write, and calls `logged` on any thread once the batch is in the log. */
 int rl_write_and_notify(rl_handle session, const rl_entry* entries, size_t count,

@@ -36,6 +36,7 @@ def write_hlog(runs: Runs, path: str | Path, latency: str | None = None, **where
     log = HistogramLogWriter(text)
     log.output_log_format_version()
     log.output_comment(f"[StartTime: {started:.3f} (seconds since epoch)]")
+    log.output_comment("[Values are in nanoseconds]")
     log.output_legend()
     for time_s, histogram in measured.interval_histograms(latency).items():
         start_s = started + time_s  # the package takes a time of zero for no time

@@ -2,8 +2,12 @@
 
 from typing import Any
 
+from matplotlib.axes import Axes
+
 from rockslab.analyse.metrics import LATENCY, is_of_operation
 from rockslab.analyse.runs import Runs
+from rockslab.analyse.trial import Trial
+from rockslab.present.theme import literal
 
 WORDS = {
     "ops_per_s": "Operations",
@@ -38,6 +42,11 @@ def latency_words(latency: str | None) -> str:
 
 def factor_words(factor: str) -> str:
     return factor.removeprefix("engine.").removeprefix("workload.")
+
+
+def mark_imported(ax: Axes, runs: Runs | list[Trial]) -> None:
+    if runs[0].summary.get("imported"):
+        ax.set_title(literal(f"Imported from {runs[0].labels['imported']}"))
 
 
 def series(runs: Runs, metric: str, leave_out: str | None = None) -> tuple[str, dict[str, Runs]]:

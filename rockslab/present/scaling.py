@@ -12,7 +12,7 @@ from rockslab.analyse.estimate import Estimate
 from rockslab.analyse.runs import Runs
 from rockslab.common.errors import SpecError
 from rockslab.present import theme
-from rockslab.present.labels import factor_words, metric_words, series
+from rockslab.present.labels import factor_words, mark_imported, metric_words, series
 
 
 def scaling(
@@ -58,6 +58,7 @@ def scaling(
         ax.set_ylim(bottom=0)
     theme.show_units(ax.yaxis, name)
     ax.set(xlabel=theme.literal(factor_words(x)), ylabel=theme.literal(metric_words(name)))
+    mark_imported(ax, runs)
     if len(handles) > 1:
         ax.legend(handles.values(), map(theme.literal, handles), title=theme.literal(title))
     return ax
@@ -93,6 +94,9 @@ def bars(
     if ceiling is not None:
         ax.axvline(float(ceiling), color="black", linestyle="--", linewidth=0.8)
     _finish_bars(ax, levels, name)
+    mark_imported(ax, runs)
+    if not any(isinstance(level, str) for level in levels):  # bare numbers say nothing
+        ax.set_ylabel(theme.literal(factor_words(x)))
     if len(parts) > 1:
         ax.legend(handles, map(theme.literal, parts), title=theme.literal(title))
     return ax

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from rockslab.analyse.histogram import TAIL_SAMPLES
 from rockslab.analyse.runs import Runs
 from rockslab.present import theme
-from rockslab.present.labels import latency_words, series
+from rockslab.present.labels import latency_words, mark_imported, series
 
 
 def tail(
@@ -54,6 +54,7 @@ def tail(
     ax.set_xticks(list(ticks), ticks.values())
     ax.xaxis.minorticks_off()
     theme.show_units(ax.yaxis, "latency_ns")
+    mark_imported(ax, runs)
     if len(labels) > 1:
         ax.legend(handles, map(theme.literal, labels), title=theme.literal(title))
     return ax

@@ -9,6 +9,7 @@ from rockslab.analyse.runs import Runs
 from rockslab.analyse.trial import Trial
 from rockslab.common.errors import SpecError
 from rockslab.present import theme
+from rockslab.present.labels import mark_imported
 
 CAUSES = {
     "memtables": "memtables",
@@ -27,20 +28,24 @@ def timeline(trial: Trial | Runs, axes: list[Axes] | None = None) -> list[Axes]:
         if len({each.arm for each in trial}) > 1:
             raise SpecError("A timeline shows one arm: choose it with where(), or pass one trial.")
         trial = trial[0]
+    measured = [m for m in trial.operations if m.operation != "log"]  # a LOG times no operation
     if axes is None:
-        size, heights = (theme.PAGE_INCHES, 4.6), [3, 3, 1.7, 1.7]
-        axes = list(plt.subplots(4, sharex=True, figsize=size, height_ratios=heights)[1])
-    rate, latency, files, work = axes
+        heights = [3, 3, 1.7, 1.7] if measured else [2, 2]
+        size = (theme.PAGE_INCHES, 4.6 if measured else 2.6)
+        axes = list(plt.subplots(len(heights), sharex=True, figsize=size, height_ratios=heights)[1])
+    files, work = axes[-2:]
 
-    _draw_operations(trial, rate, latency)
+    if measured:
+        _draw_operations(trial, *axes[:2])
+    mark_imported(axes[0], [trial])
     gauges = trial.rows("gauges")
     if "l0_files" in gauges:
         files.step(gauges["time_s"], gauges["l0_files"], where="post", color=theme.GREY)
     files.set(ylabel="L0 files", ylim=(0, max(files.get_ylim()[1] * 1.05, 1)))
     files.yaxis.set_major_locator(MaxNLocator(nbins=3, integer=True))
-    _draw_spans(trial.spans, work, shaded=[rate, latency, files])
+    _draw_spans(trial.spans, work, shaded=axes[:-1])
     for ax in axes:
-        ax.set_xlim(0, trial.elapsed_s)
+        ax.set_xlim(0, trial.elapsed_s or 1)
     work.set_xlabel("Time (s)")
     return axes
 

@@ -1,6 +1,7 @@
 """An LSM tree: its levels, and the range of keys that each file covers."""
 
-import numpy as np
+import bisect
+
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -49,17 +50,25 @@ def tree_rows(files: pd.DataFrame) -> float:
 
 
 def _places(files: pd.DataFrame) -> dict[bytes, float]:
-    """Each file's bytes are taken to lie evenly over the gaps between the keys that it spans."""
+    """Within a file of the deepest level, keys are taken to lie as evenly as numbers."""
     keys = sorted({*files["first_key"], *files["last_key"]})
-    rank = {key: number for number, key in enumerate(keys)}
-    # A narrow file in a full level shows how dense the keys are there; a wide one says little.
-    deepest = files[files["level"] == files["level"].max()]
-    weights = np.zeros(len(keys))
-    for first, last, size in deepest[["first_key", "last_key", "bytes"]].itertuples(index=False):
-        low, high = sorted([rank[first], rank[last]])
-        weights[low + 1 : high + 1] += size / max(high - low, 1)
-    weights[1:] += (weights.sum() or 1) * 0.1 / max(len(keys), 1)
-    return dict(zip(keys, weights.cumsum() / (weights.sum() or 1), strict=True))
+    if len(keys) < 2:
+        return dict.fromkeys(keys, 0)
+    deepest = files[files["level"] == files["level"].max()].sort_values("first_key")
+    marks = {keys[0]: 0.0}
+    for first, before in zip(
+        deepest["first_key"], deepest["bytes"].cumsum() - deepest["bytes"], strict=True
+    ):
+        marks.setdefault(first, before / deepest["bytes"].sum())
+    marks[keys[-1]] = 1
+    edges, places = sorted(marks), {keys[-1]: 1.0}
+    for key in keys[:-1]:
+        at = bisect.bisect_right(edges, key)
+        low, high = edges[at - 1], edges[at]
+        width = max(len(low), len(key), len(high))
+        start, here, end = (int.from_bytes(k.ljust(width, b"\0")) for k in (low, key, high))
+        places[key] = marks[low] + (here - start) / (end - start or 1) * (marks[high] - marks[low])
+    return dict(sorted(places.items()))
 
 
 def _shown(key: bytes) -> str:

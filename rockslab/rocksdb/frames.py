@@ -30,7 +30,8 @@ def files(db: "DB", family: "ColumnFamilyHandle | None") -> pd.DataFrame:
 
 
 def events(lines: list[str]) -> pd.DataFrame:
-    return spans_of(map(json.loads, lines)).replace(math.inf, math.nan)
+    spans = spans_of(map(json.loads, lines)).replace(math.inf, math.nan)
+    return spans.astype({"level": "Int64", "bytes": "Int64"})
 
 
 def statistics(text: str) -> pd.DataFrame:

@@ -83,6 +83,6 @@ int rl_write(rl_handle session, const rl_entry*, size_t, char**) {
 int rl_scan(rl_handle session, rl_scan_request* scan, char**) {
   scan->entries = 1;
   scan->bytes = scan->start.size;
-  scan->first = {scan->start, kEmpty};
+  scan->first = {scan->start.data ? scan->start : kEmpty, kEmpty};
   return from_handle<NullSession>(session).call();
 }

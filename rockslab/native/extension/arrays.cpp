@@ -51,7 +51,6 @@ void put_many(Core& core, const rocksdb::WriteOptions& options, nb::handle key_c
   rocksdb::ColumnFamilyHandle* handle = core.family(family).handle;
   run_jobs(core, [&] {
     rocksdb::WriteBatch batch(keys.bytes() + values.bytes() + 16 * keys.size());
-    prefer_huge_pages(batch.Data().data(), batch.Data().capacity());
     for (const uint32_t i : last_of_each(keys, *handle->GetComparator())) {
       check(batch.Put(handle, keys[i], values[i]));
     }
@@ -178,6 +177,9 @@ class RangeScan {
   // `values` may be null.
   void read(Bound start, Bound stop, uint64_t limit, Scanned& keys, Scanned* values) const {
     const auto at = iterator(start, stop);
+    if (values && at->Valid() && limit <= 1 << 16) {
+      values->data.reserve(std::min(at->value().size() * limit, kMostReservedBytes));
+    }
     for (; at->Valid() && limit > 0; --limit, at->Next()) {
       keys.add(at->key());
       if (values) values->add(at->value());

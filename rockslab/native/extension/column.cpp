@@ -1,7 +1,5 @@
 #include "column.h"
 
-#include <sys/mman.h>
-
 #include <numeric>
 
 namespace rockslab {
@@ -86,19 +84,12 @@ std::vector<uint32_t> last_of_each(const Column& keys, const rocksdb::Comparator
   return order;
 }
 
-void prefer_huge_pages(const char* data, size_t size) {
-  const size_t into_page = reinterpret_cast<uintptr_t>(data) % 4096;
-  if (size >= 4 << 20)
-    madvise(const_cast<char*>(data - into_page), size + into_page, MADV_HUGEPAGE);
-}
-
 void Buffer::reserve(size_t capacity) {
   if (capacity <= capacity_) return;
   void* grown = std::realloc(data_, capacity);
   if (!grown) throw std::bad_alloc();
   data_ = static_cast<char*>(grown);
   capacity_ = capacity;
-  prefer_huge_pages(data_, capacity);
 }
 
 nb::object Buffer::release() {

@@ -44,9 +44,6 @@ std::vector<uint32_t> last_of_each(const Column& keys, const rocksdb::Comparator
 // The eight bytes from `skip` on, as a number that sorts as they do.
 uint64_t leading_bytes(rocksdb::Slice key, size_t skip);
 
-// For a large block that is about to be filled: faulting in small pages takes longer than that.
-void prefer_huge_pages(const char* data, size_t size);
-
 // Bytes that grow at the end, uninitialised, and can be handed to Python without a copy.
 class Buffer {
  public:

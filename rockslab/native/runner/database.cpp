@@ -43,6 +43,7 @@ Engine::Engine(const std::string& library) {
   find_symbol(loaded, "rl_write", write_);
   find_symbol(loaded, "rl_scan", scan_);
   find_symbol(loaded, "rl_ingest", ingest_, false);
+  find_symbol(loaded, "rl_write_as", write_as_, false);
   find_symbol(loaded, "rl_snapshot", snapshot_, false);
   find_symbol(loaded, "rl_write_and_notify", write_and_notify_, false);
 }

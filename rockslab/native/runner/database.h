@@ -58,6 +58,7 @@ class Engine {
   decltype(&rl_get) get_;
   decltype(&rl_multi_get) multi_get_;
   decltype(&rl_write) write_;
+  decltype(&rl_write_as) write_as_;
   decltype(&rl_scan) scan_;
   decltype(&rl_snapshot) snapshot_;
   decltype(&rl_write_and_notify) write_and_notify_;
@@ -102,6 +103,10 @@ class Session {
 
   int write(std::span<const rl_entry> entries) {
     return Engine::call(engine_.write_, handle_, entries.data(), entries.size());
+  }
+
+  int write_as(std::span<const rl_entry> entries, bool merge, bool sync) {
+    return Engine::call(engine_.write_as_, handle_, entries.data(), entries.size(), merge, sync);
   }
 
   int write_and_notify(std::span<const rl_entry> entries, void (*logged)(void*), void* context) {

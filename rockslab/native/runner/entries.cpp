@@ -1,5 +1,7 @@
 #include "entries.h"
 
+#include "key_sample.h"
+
 namespace rockslab {
 
 Entries::Entries(const Json& dataset)
@@ -12,6 +14,11 @@ Entries::Entries(const Json& dataset)
       piece_size_(std::clamp<size_t>(value_size_, 1, 100)),
       windows_((1 << 20) / piece_size_) {
   blank_key_.resize(dataset.at("key_size"), '0');
+  if (dataset.contains("key_file")) {
+    for (const std::string& key : read_key_file(dataset.at("key_file"))) {
+      listed_ends_.push_back(listed_.append(key).size());
+    }
+  }
   for (int pair = 0; pair < 100; ++pair) {
     digit_pairs_[pair][0] = static_cast<char>('0' + pair / 10);
     digit_pairs_[pair][1] = static_cast<char>('0' + pair % 10);

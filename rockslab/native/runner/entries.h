@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 #include <string>
+#include <vector>
 
 #include "engine.h"
 #include "output.h"
@@ -15,6 +16,7 @@ class Entries {
  public:
   explicit Entries(const Json& dataset);
 
+  // That of the longest key.
   size_t key_size() const { return blank_key_.size(); }
 
   // Fills a buffer of key_size() bytes with what all keys share. Call before write_key().
@@ -22,6 +24,10 @@ class Entries {
 
   // Keys sort as their indexes do, unless they are little-endian.
   rl_bytes write_key(uint64_t index, char* buffer) const {
+    if (!listed_ends_.empty()) [[unlikely]] {
+      const size_t start = index ? listed_ends_[index - 1] : 0;
+      return {buffer, listed_.copy(buffer, listed_ends_[index] - start, start)};
+    }
     if (binary_) {
       const uint64_t bytes = big_endian_ ? __builtin_bswap64(index) : index;
       std::memcpy(buffer + prefix_size_, &bytes, sizeof bytes);
@@ -51,6 +57,8 @@ class Entries {
   size_t piece_size_;
   size_t windows_;
   std::string pool_;
+  std::string listed_;  // the keys of a database of the user's own, one after another
+  std::vector<uint32_t> listed_ends_;
 };
 
 }  // namespace rockslab

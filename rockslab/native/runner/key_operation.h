@@ -1,4 +1,4 @@
-// The plain operations: get, multi-get, put, batch, delete, scan and read-modify-write.
+// The plain operations: get, multi-get, put, batch, merge, delete, scan and read-modify-write.
 #pragma once
 
 #include <vector>
@@ -32,6 +32,9 @@ class KeyOperation : public Operation {
   enum class Kind { kGet, kMultiGet, kPut, kDelete, kScan, kReadModifyWrite };
 
   static Kind kind_named(const std::string& name);
+  int write(Session& session) const {
+    return merge_ || sync_ ? session.write_as(writes_, merge_, sync_) : session.write(writes_);
+  }
   void count_reads(bool verify, Counts& counts) const;
   void count_scan(bool verify, Counts& counts) const;
   void verify_value(uint64_t index, rl_bytes value, Counts& counts) const;
@@ -41,12 +44,18 @@ class KeyOperation : public Operation {
   KeyChooser chooser_;
   double miss_share_;
   bool verify_;
+  bool merge_;
+  bool sync_;
+  bool from_end_;
+  uint64_t shortest_scan_;
+  uint64_t longest_scan_;
   bool unwritten_ = false;
   uint64_t calls_ = 0;
 
   std::vector<uint64_t> indexes_;
   std::vector<char> key_buffer_;
   std::vector<rl_bytes> keys_;
+  std::vector<char> absent_;
   std::vector<rl_bytes> values_;
   std::vector<rl_entry> writes_;
   std::string value_copy_;

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "clock.h"
+#include "key_sample.h"
 #include "tasks.h"
 
 namespace rockslab {
@@ -25,6 +26,7 @@ Json run_task(const Json& request) {
   if (task == "describe") return Engine(request.at("library")).describe(request.at("engine"));
   if (task == "ingest") return ingest_task(Engine(request.at("library")), request);
   Clock::calibrate();
+  if (task == "sample") return sample_task(Engine(request.at("library")), request);
   if (task == "trial") return trial_task(Engine(request.at("library")), request);
   if (task == "serve") serve_task(Engine(request.at("library")), request);
   if (task == "crash") return crash_task(request);

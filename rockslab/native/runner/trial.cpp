@@ -12,7 +12,6 @@ namespace {
 Json take_census(const Database& database, const Entries& entries, bool read_values) {
   uint64_t digest = 0;
   rl_scan_request scan{};
-  scan.start = {"", 0};
   scan.limit = kNever;
   scan.keys_only = !read_values;
   scan.context = &digest;
@@ -53,18 +52,29 @@ Trial::Trial(const Engine& engine, const Json& request, Frontier& frontier)
 
 Json Trial::measure() {
   uint64_t written_bytes = 0;
+  Json steps = Json::array();
   for (const Json& workload : request_.at("before")) {
-    written_bytes += run_untimed(workload, subject_, derive_seed(subject_.seed, ++phases_));
+    const uint64_t seed = derive_seed(subject_.seed, ++phases_);
+    if (!workload.at("measured")) {
+      written_bytes += run_untimed(workload, subject_, seed);
+      continue;
+    }
+    Json& step = steps.emplace_back(run_timed(workload, subject_, seed));
+    written_bytes += step.at("written_bytes").get<uint64_t>();
+    step["written_bytes"] = written_bytes;
+    step["at_end"] = footprint();
+    emit("step", Json::object());
   }
   Json result = run_timed(request_.at("workload"), subject_, derive_seed(subject_.seed, 0));
   result["written_bytes"] = result.at("written_bytes").get<uint64_t>() + written_bytes;
+  result["steps"] = steps;
   result["peak_rss_bytes"] = peak_rss_bytes();
   result["at_end"] = footprint();
   if (request_.at("drain")) {
     database_.command("drain");
     result["drained"] = footprint();
   }
-  if (request_.at("census") && subject_.verify)
+  if (request_.at("census"))
     result["census"] = take_census(database_, entries_, request_.at("digest"));
   result["options"] = database_.command("options");
   result["speeds"] = database_.command("speeds");

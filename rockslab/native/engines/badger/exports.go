@@ -230,6 +230,7 @@ func rl_scan(handle C.rl_handle, scan *C.rl_scan_request, text **C.char) C.int {
 		at := txn.NewIterator(badger.IteratorOptions{
 			PrefetchValues: prefetch > 0 && scan.keys_only == 0,
 			PrefetchSize:   prefetch,
+			Reverse:        scan.reverse != 0,
 		})
 		defer at.Close()
 		for at.Seek(view(scan.start)); at.Valid(); at.Next() {

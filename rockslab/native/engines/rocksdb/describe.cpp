@@ -36,7 +36,9 @@ Json open_in_memory(Settings settings) {
   settings.options.env = memory.get();
   settings.options.info_log = log;
   try {
-    open_db(settings, "/check");
+    Families families;
+    const auto db = open_db(settings, "/check", families);
+    families.clear();
   } catch (const std::exception& error) {
     throw std::invalid_argument(std::string("RocksDB refuses these options: ") + error.what());
   }
@@ -65,8 +67,9 @@ Json describe(const Settings& settings) {
   if (options.manual_wal_flush && !settings.write.disableWAL && !settings.write.sync) {
     durability = "buffered";
   }
-  // SstFileWriter cannot write blob files, and only levelled trees have layers to fill.
-  const bool can_ingest = !options.enable_blob_files;
+  // SstFileWriter cannot write blob files or plain tables, and only levelled trees have layers to
+  // fill.
+  const bool can_ingest = !options.enable_blob_files && table_options(options);
   return {{"version", rocksdb::GetRocksVersionAsString(true)},
           {"features", open_in_memory(settings)},
           {"durability", durability},
@@ -75,6 +78,11 @@ Json describe(const Settings& settings) {
           {"can_ingest", can_ingest},
           {"can_layer", can_ingest && options.compaction_style == rocksdb::kCompactionStyleLevel},
           {"can_snapshot", true},
+          {"can_compact", true},
+          {"can_merge", options.merge_operator != nullptr},
+          {"can_sync", !settings.write.disableWAL},
+          {"can_reverse", table_options(options) != nullptr},
+          {"option_names", option_names()},
           {"can_place_wal", true},
           {"can_notify",
            ROCKSDB_AT_LEAST(9, 4) && !settings.transactions && !settings.write.disableWAL},
@@ -95,6 +103,8 @@ int rl_describe(const char* config, char** text) {
       return reply(text, describe(parse_settings(Json::parse(config).at("options"))));
     } catch (const UnknownOption& option) {
       return reply(text, {{"unknown_option", option.name}, {"option_names", option_names()}});
+    } catch (const RefusedOption& option) {
+      return reply(text, {{"refused_option", option.name}, {"message", option.what()}});
     }
   });
 }

@@ -24,7 +24,8 @@ class RocksSession {
  public:
   explicit RocksSession(const Store& store)
       : db_(store.db()),
-        family_(db_.DefaultColumnFamily()),
+        family_(store.family()),
+        written_(family_->GetID() == 0 ? nullptr : family_),
         settings_(store.settings()),
         read_(settings_.read) {
     rocksdb::SetPerfLevel(settings_.perf_level);
@@ -64,6 +65,12 @@ class RocksSession {
     return status_of(db_.Write(settings_.write, batch_of(entries)));
   }
 
+  int write_as(std::span<const rl_entry> entries, bool merge, bool sync) {
+    rocksdb::WriteOptions options = settings_.write;
+    options.sync |= sync;
+    return status_of(db_.Write(options, batch_of(entries, merge)));
+  }
+
 #if ROCKSDB_AT_LEAST(9, 4)
   int write_and_notify(std::span<const rl_entry> entries, void (*logged)(void*), void* context) {
     struct Callback : rocksdb::UserWriteCallback {
@@ -85,12 +92,18 @@ class RocksSession {
 
   int scan(rl_scan_request& scan) {
     rocksdb::ReadOptions read = read_;
+    read.total_order_seek |= !scan.start.data;
 #if ROCKSDB_AT_LEAST(9, 8)
     read.allow_unprepared_value = scan.keys_only;  // or it would fetch every blob
 #endif
-    const std::unique_ptr<rocksdb::Iterator> at(db_.NewIterator(read));
+    const std::unique_ptr<rocksdb::Iterator> at(db_.NewIterator(read, family_));
     scan.entries = scan.bytes = 0;
-    for (at->Seek(slice(scan.start)); at->Valid(); at->Next()) {
+    if (scan.start.data) {
+      scan.reverse ? at->SeekForPrev(slice(scan.start)) : at->Seek(slice(scan.start));
+    } else {
+      scan.reverse ? at->SeekToLast() : at->SeekToFirst();
+    }
+    for (; at->Valid(); scan.reverse ? at->Prev() : at->Next()) {
       const rl_entry entry{bytes_of(at->key()), bytes_of(scan.keys_only ? "" : at->value())};
       if (scan.entries == 0) {
         scan.first = {bytes_of(first_key_.assign(entry.key.data, entry.key.size)),
@@ -104,16 +117,19 @@ class RocksSession {
   }
 
  private:
-  rocksdb::WriteBatch* batch_of(std::span<const rl_entry> entries) {
+  rocksdb::WriteBatch* batch_of(std::span<const rl_entry> entries, bool merge = false) {
     batch_.Clear();
     for (const auto& [key, value] : entries) {
-      check(value.data ? batch_.Put(slice(key), slice(value)) : batch_.Delete(slice(key)));
+      check(!value.data ? batch_.Delete(written_, slice(key))
+            : merge     ? batch_.Merge(written_, slice(key), slice(value))
+                        : batch_.Put(written_, slice(key), slice(value)));
     }
     return &batch_;
   }
 
   rocksdb::DB& db_;
   rocksdb::ColumnFamilyHandle* family_;
+  rocksdb::ColumnFamilyHandle* written_;  // a batch takes null for the default one more quickly
   const Settings& settings_;
   rocksdb::ReadOptions read_;
 
@@ -146,7 +162,7 @@ int rl_command(rl_handle db, const char* name, char** text) {
 
 int rl_close(rl_handle db, char** text) {
   const std::unique_ptr<Store> store(&from_handle<Store>(db));
-  return guarded(text, [&] { return status_of(close_db(store->db())); });
+  return guarded(text, [&] { return status_of(store->close()); });
 }
 
 int rl_session_open(rl_handle db, rl_handle* session, char** text) {
@@ -175,6 +191,13 @@ int rl_multi_get(rl_handle session, const rl_bytes* keys, size_t count, rl_bytes
 
 int rl_write(rl_handle session, const rl_entry* entries, size_t count, char** text) {
   return guarded(text, [&] { return from_handle<RocksSession>(session).write({entries, count}); });
+}
+
+int rl_write_as(rl_handle session, const rl_entry* entries, size_t count, int merge, int sync,
+                char** text) {
+  return guarded(text, [&] {
+    return from_handle<RocksSession>(session).write_as({entries, count}, merge, sync);
+  });
 }
 
 int rl_scan(rl_handle session, rl_scan_request* scan, char** text) {

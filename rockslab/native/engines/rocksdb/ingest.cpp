@@ -42,7 +42,9 @@ class Builder {
     settings.options.num_levels = layers.front().level + 1;
     settings.options.level_compaction_dynamic_level_bytes = false;
     settings.options.disable_auto_compactions = true;
-    const auto db = open_db(settings, path_);
+    Families families;
+    const auto db = open_db(settings, path_, families);
+    families.clear();
     rocksdb::IngestExternalFileOptions ingest;
     ingest.move_files = true;
     ingest.write_global_seqno = false;

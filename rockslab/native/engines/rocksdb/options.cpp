@@ -3,6 +3,7 @@
 #include <rocksdb/cache.h>
 #include <rocksdb/convenience.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/rate_limiter.h>
 #include <rocksdb/statistics.h>
 #if ROCKSDB_AT_LEAST(8, 0)
 #include <rocksdb/advanced_cache.h>
@@ -57,7 +58,7 @@ rocksdb::ConfigOptions strict() {
 }
 
 [[noreturn]] void refuse(const std::string& name, const Json& value, const std::string& why) {
-  throw std::invalid_argument("RocksDB option " + name + "=" + as_text(value) + ": " + why);
+  throw RefusedOption(name, "RocksDB option " + name + "=" + as_text(value) + ": " + why);
 }
 
 Json as_object(const std::string& option_string) {
@@ -231,6 +232,9 @@ Settings parse_settings(const Json& asked) {
   if (!kPerfLevels.contains(perf)) refuse("perf_context", perf, "expected off, count or time");
   settings.perf_level = kPerfLevels.at(perf);
   take_transactions(left, settings);
+  if (const auto rate = take<int64_t>(left, "rate_limiter_bytes_per_sec", 0)) {
+    settings.options.rate_limiter.reset(rocksdb::NewGenericRateLimiter(rate));
+  }
 
   // Setting the table's options as one string must not smuggle a dead one in.
   if (const auto nested = left.find("block_based_table_factory"); nested != left.end()) {
@@ -273,15 +277,19 @@ Json settings_in_effect(const Settings& settings) {
       {"perf_context", name_of(kPerfLevels, settings.perf_level)},
       {"transactions", transactions ? name_of(kWritePolicies, transactions->write_policy) : "off"},
       {"skip_concurrency_control", as_text(transactions && transactions->skip_concurrency_control)},
+      {"rate_limiter_bytes_per_sec",
+       as_text(options.rate_limiter ? options.rate_limiter->GetBytesPerSecond() : 0)},
       {"readahead_size", as_text(settings.read.readahead_size)},
       {"block_cache", as_text(block_cache_bytes(options))},
       {"block_cache_type", blocks && blocks->block_cache ? blocks->block_cache->Name() : ""}};
   for (const auto& [name, flag] : switches(settings)) ours[name] = as_text(*flag);
 
+  Json family_values = as_object(column_family);
+  family_values.emplace("compression_per_level", "");  // RocksDB leaves an empty list out
   Json table_values = as_object(table);
   table_values.erase("block_cache");
   return {{"db", as_object(db)},
-          {"column_family", as_object(column_family)},
+          {"column_family", family_values},
           {"table", table_values},
           {"rockslab", ours}};
 }

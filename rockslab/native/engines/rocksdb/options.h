@@ -31,6 +31,12 @@ struct UnknownOption : std::invalid_argument {
   std::string name;
 };
 
+struct RefusedOption : std::invalid_argument {
+  RefusedOption(const std::string& option, const std::string& message)
+      : std::invalid_argument(message), name(option) {}
+  std::string name;
+};
+
 // Throws for an option that is unknown or dead, or whose value RocksDB would misread.
 Settings parse_settings(const Json& asked);
 

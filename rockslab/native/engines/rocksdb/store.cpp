@@ -26,20 +26,36 @@ double checksum_per_kib_ns() {
 
 }  // namespace
 
-std::unique_ptr<rocksdb::DB> open_db(Settings settings, const std::string& path) {
-  settings.options.create_if_missing = true;
-  if (settings.transactions) {
-    rocksdb::TransactionDB* db = nullptr;
-    check(rocksdb::TransactionDB::Open(settings.options, *settings.transactions, path, &db));
-    return std::unique_ptr<rocksdb::DB>(db);
+std::unique_ptr<rocksdb::DB> open_db(Settings settings, const std::string& path,
+                                     Families& families) {
+  rocksdb::Options& options = settings.options;
+  options.create_if_missing = true;
+  std::vector<std::string> names{rocksdb::kDefaultColumnFamilyName};
+  if (options.env->FileExists(path + "/CURRENT").ok()) {
+    names.clear();
+    check(rocksdb::DB::ListColumnFamilies(options, path, &names));
   }
-#if ROCKSDB_AT_LEAST(10, 0)
+  std::vector<rocksdb::ColumnFamilyDescriptor> descriptors;
+  for (const std::string& name : names) descriptors.emplace_back(name, options);
+
+  std::vector<rocksdb::ColumnFamilyHandle*> handles;
   std::unique_ptr<rocksdb::DB> db;
+  if (settings.transactions) {
+    rocksdb::TransactionDB* made = nullptr;
+    check(rocksdb::TransactionDB::Open(options, *settings.transactions, path, descriptors, &handles,
+                                       &made));
+    db.reset(made);
+  } else {
+#if ROCKSDB_AT_LEAST(10, 0)
+    check(rocksdb::DB::Open(options, path, descriptors, &handles, &db));
 #else
-  rocksdb::DB* db = nullptr;
+    rocksdb::DB* made = nullptr;
+    check(rocksdb::DB::Open(options, path, descriptors, &handles, &made));
+    db.reset(made);
 #endif
-  check(rocksdb::DB::Open(settings.options, path, &db));
-  return std::unique_ptr<rocksdb::DB>(std::move(db));
+  }
+  families = Families(handles.begin(), handles.end());
+  return db;
 }
 
 Store::Store(const Json& config, rl_event_sink sink)
@@ -50,7 +66,17 @@ Store::Store(const Json& config, rl_event_sink sink)
   if (!config.at("wal_path").is_null()) options.wal_dir = config.at("wal_path");
   Events::attach(events_, path, options);
   options.avoid_flush_during_shutdown = true;  // whatever is to be kept has been drained
-  db_ = open_db(settings_, path);
+  db_ = open_db(settings_, path, families_);
+  const std::string name = config.value("column_family", rocksdb::kDefaultColumnFamilyName);
+  for (const auto& family : families_) {
+    if (family->GetName() == name) family_ = family.get();
+  }
+  if (!family_) throw std::invalid_argument("the database has no column family " + name);
+}
+
+rocksdb::Status Store::close() {
+  families_.clear();
+  return close_db(*db_);
 }
 
 Json Store::command(const std::string& name) {
@@ -60,21 +86,23 @@ Json Store::command(const std::string& name) {
   if (name == "statistics") return statistics();
   if (name == "levels") return levels();
   if (name == "speeds") return {{"checksum_per_kib_ns", checksum_per_kib_ns()}};
-  if (name != "drain") throw std::invalid_argument("RocksDB has no command " + name);
-  drain();
+  if (name == "flush" || name == "drain") flush();
+  if (name == "wait" || name == "drain") wait();
+  if (name == "compact") compact();
   return Json::object();
 }
 
 uint64_t Store::property(const std::string& name) const {
   std::string value;
-  if (!db_->GetProperty("rocksdb." + name, &value)) throw std::runtime_error("no property " + name);
+  if (!db_->GetProperty(family_, "rocksdb." + name, &value))
+    throw std::runtime_error("no property " + name);
   return std::stoull(value);
 }
 
 // Opening adjusts some options, so these come from the database and not from what was asked.
 Json Store::options() const {
   Settings opened = settings_;
-  opened.options = db_->GetOptions();
+  opened.options = db_->GetOptions(family_);
   Json flat = Json::object();
   for (const Json& section : settings_in_effect(opened)) flat.update(section);
   return flat;
@@ -98,7 +126,7 @@ Json Store::statistics() const {
 
 Json Store::levels() const {
   rocksdb::ColumnFamilyMetaData tree;
-  db_->GetColumnFamilyMetaData(&tree);
+  db_->GetColumnFamilyMetaData(family_, &tree);
   Json sizes = Json::object();
   for (const auto& level : tree.levels) {
     if (level.files.empty()) continue;
@@ -107,11 +135,24 @@ Json Store::levels() const {
   return sizes;
 }
 
+void Store::flush() {
+  rocksdb::FlushOptions options;
+  options.allow_write_stall = true;
+  check(db_->Flush(options, family_));
+}
+
+void Store::compact() {
+  rocksdb::CompactRangeOptions options;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  check(db_->CompactRange(options, family_, nullptr, nullptr));
+}
+
 // Polls, because WaitForCompact() is missing from older versions.
-void Store::drain() {
-  rocksdb::FlushOptions flush;
-  flush.allow_write_stall = true;
-  check(db_->Flush(flush));
+void Store::wait() {
+  while (property("num-running-flushes") > 0 || property("mem-table-flush-pending")) {
+    check(events_->background_status());
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
   // A compaction can be "pending" for ever, if it is disabled or the picker finds nothing to do.
   const int patience_ms = settings_.options.disable_auto_compactions ? 0 : 500;
   for (int idle_ms = 0; idle_ms < patience_ms; ++idle_ms) {

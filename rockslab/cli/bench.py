@@ -1,0 +1,140 @@
+"""`rockslab bench`."""
+
+import json
+import math
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from rockslab.analyse.estimate import Estimate
+from rockslab.analyse.histogram import Histogram
+from rockslab.analyse.runs import Runs
+from rockslab.common import settings
+from rockslab.common.errors import ResourceError, SpecError
+from rockslab.common.files import Json, read_text
+from rockslab.common.units import format_bytes, format_metric
+from rockslab.describe.design import design
+from rockslab.describe.engines import Badger, Engine, Null, RocksDB
+from rockslab.foreign.db_bench import places
+from rockslab.foreign.db_bench.command import DbBench
+from rockslab.foreign.db_bench.shell import Invocation, invocations, is_program
+from rockslab.lab.sweep import measure
+from rockslab.measure.scratch import temporary_folder
+
+ENGINES: dict[str, Engine] = {"rocksdb": RocksDB(), "badger": Badger(), "null": Null()}
+
+
+def run_bench(words: list[str], engine: str, repeats: int, as_json: bool) -> None:
+    command = DbBench.of(_invocation(words), ENGINES.get(engine) or RocksDB(build=engine))
+    if command.refusals:
+        raise SpecError("\n".join(command.refusals))
+    rows, findings = [], []
+    with _scratch_on_its_device(folder := places.folder(command.flags, command.environment)):
+        setups = command.setups()
+        if folder and not command.flags.take("use_existing_db", False):
+            with suppress(OSError):  # as db_bench leaves one, for a later --use_existing_db
+                folder.mkdir(exist_ok=True)
+        for note in command.notes:
+            print(note, file=sys.stderr)
+        for steps, setup in setups:
+            name = ",".join(dict.fromkeys(step.benchmark for step in steps if not step.warm_up))
+            planned = design(setup, {}, repeats, command.seed)
+            runs = measure(name, planned, settings.study_folder("bench"), fresh=True)
+            for step, its in zip(steps, runs.steps(), strict=True):
+                if not step.warm_up:
+                    rows.append(_row(step.benchmark, its))
+                    findings += [f"{step.benchmark}: {f.check}: {f}" for f in its.checks()]
+    print(json.dumps(rows, indent=1) if as_json else "\n".join(map(_line, rows)))
+    for finding in dict.fromkeys(findings):
+        print(finding, file=sys.stderr)
+
+
+def _invocation(words: list[str]) -> Invocation:
+    """Flags, or a whole command in quotes or in a file, and flags that override its own."""
+    if not words or (words[0].startswith("-") and " -" not in words[0]):
+        return Invocation(words)
+    if at := next((n + 1 for n, word in enumerate(words) if is_program(word)), 0):
+        text, rest = shlex.join(words[:at]) + " --benchmarks=", words[at:]
+    else:
+        text, rest = words[0], words[1:]
+        if len(text.split()) == 1 or os.path.isfile(text):  # noqa: PTH113 (Path balks at long text)
+            text = read_text(Path(text))
+    if len(found := invocations(text)) != 1:
+        raise SpecError(f"Expected one call of db_bench with flags, and found {len(found)}.")
+    found[0].arguments += rest
+    return found[0]
+
+
+@contextmanager
+def _scratch_on_its_device(folder: Path | None) -> Iterator[None]:
+    """--db chooses the device. Where the usual scratch folder is on that one, it serves."""
+    if folder is None or places.medium(folder) == "ram":
+        yield
+        return
+    if not folder.parent.is_dir() or folder.is_file():
+        raise ResourceError(
+            f"--db={folder} cannot be a folder here. Give another, or --db= for none."
+        )
+    if places.device(folder) == places.device(settings.scratch_folder()):
+        yield
+        return
+    outside = folder if folder.is_dir() and not (folder / "CURRENT").exists() else folder.parent
+    with temporary_folder(outside) as scratch:
+        os.environ["ROCKSLAB_SCRATCH"] = str(scratch)
+        yield
+
+
+def _row(benchmark: str, runs: Runs) -> Json:
+    """As in db_bench, each key of a batch or a whole scan is an operation, and a seek is one."""
+    main = runs.where(group=benchmark)
+    spec = main.rows[0].group_spec
+    by_key = spec["kind"] != "command" and (spec["kind"] != "scan" or spec["from_end"])
+    counted = "keys" if by_key else "operations"
+    blocks = {("", block): part for (block,), part in main.split("block").items()}
+    rates = {b: part.total(counted) / part.rows[0].elapsed_s for b, part in blocks.items()}
+    rate, latencies = (
+        Estimate.of("ops_per_s", rates),
+        Histogram.merge(m.histogram("service") for m in main.rows),
+    )
+    looks_up = main.total("hits") + main.total("misses") > 0
+    row = {
+        "benchmark": benchmark,
+        "ops_per_s": rate.value,
+        "low": rate.low,
+        "high": rate.high,
+        "operations": round(main.total(counted) / len(blocks)),
+        "found": round(main.total(counted if spec.get("from_end") else "hits") / len(blocks))
+        if looks_up
+        else None,
+        "elapsed_s": sum(part.rows[0].elapsed_s for part in blocks.values()) / len(blocks),
+        "p50_ns": latencies.percentile(50),
+        "p99_ns": latencies.percentile(99),
+        "checks": runs.checks().names,
+    }
+    if "writer" in runs.levels("group"):
+        row["writer_ops_per_s"] = runs.estimate("writer.ops_per_s").value
+    if spec["kind"] == "command":
+        row["levels"] = runs[0].summary["at_end"]["levels"]
+    return {name: None if isinstance(v, float) and math.isnan(v) else v for name, v in row.items()}
+
+
+def _line(row: Json) -> str:
+    def shown(name: str, unit: str | None = None) -> str:
+        return format_metric(unit or name, row[name])
+
+    if "levels" in row:
+        levels = [
+            f"L{n}: {s['files']} files, {format_bytes(s['bytes'])}"
+            for n, s in row["levels"].items()
+        ]
+        tree = "; ".join(levels) or "no table files"
+        return f"{row['benchmark']:<22} {shown('elapsed_s'):>9}  {tree}"
+    parts = [f"{row['operations']:,} operations in {shown('elapsed_s')}"]
+    parts += [f"{name[:3]} {shown(name)}" for name in ("p50_ns", "p99_ns") if row[name]]
+    parts += [f"{row['found']:,} found"] if row["found"] is not None else []
+    parts += [f"writer {shown('writer_ops_per_s')}"] if "writer_ops_per_s" in row else []
+    interval = f" [{shown('low', 'ops_per_s')}, {shown('high', 'ops_per_s')}]" if row["low"] else ""
+    return f"{row['benchmark']:<22} {shown('ops_per_s'):>9}{interval}  {', '.join(parts)}"

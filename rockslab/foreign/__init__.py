@@ -1,0 +1,1 @@
+"""Other tools' commands, options and results, brought into rockslab's own terms."""

@@ -1,0 +1,1 @@
+"""db_bench's command lines, as specs."""
