@@ -11,19 +11,24 @@ find_path(HDR_INCLUDE hdr/hdr_histogram.h REQUIRED)
 
 # The package must run where the system's C++ library is older than the compiler's, and inside a
 # Python that has loaded that one. So each part has its own inside, and shows it to no one.
-add_link_options(-static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL LINKER:--gc-sections)
+add_link_options(-static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL LINKER:--gc-sections
+                 LINKER:--strip-debug)
 
 # Finds a shared library, and puts a copy into the package under the name that the loader asks for.
 function(bundle variable soname)
   find_library(${variable} ${soname} REQUIRED)
   file(REAL_PATH "${${variable}}" file)
-  install(PROGRAMS "${file}" DESTINATION rockslab/_bin RENAME ${soname})
+  install(PROGRAMS "${file}" DESTINATION rockslab/_bin/${ARGN} RENAME ${soname})
 endfunction()
 bundle(HDR_LIBRARY libhdr_histogram.so.6)
 bundle(SNAPPY libsnappy.so.1)
 bundle(LZ4 liblz4.so.1)
 bundle(ZSTD libzstd.so.1)
 bundle(ZLIB libz.so.1)
+# The runner loads these only for a profile.
+foreach(soname libprofiler.so.0 libtcmalloc.so.4 libunwind.so.8 libstdc++.so.6 libgcc_s.so.1)
+  bundle(PROFILER_${soname} ${soname} profilers)
+endforeach()
 find_library(ROCKSDB_ARCHIVE librocksdb.a REQUIRED)
 set(ROCKSDB_LIBRARIES "${ROCKSDB_ARCHIVE}" "${SNAPPY}" "${LZ4}" "${ZSTD}" "${ZLIB}")
 
@@ -64,3 +69,7 @@ add_custom_target(rockslab_badger ALL DEPENDS "${BADGER_LIBRARY}")
 
 install(PROGRAMS "${BADGER_LIBRARY}" DESTINATION rockslab/_bin)
 install(TARGETS rockslab-runner rockslab_null rockslab_rocksdb DESTINATION rockslab/_bin)
+if(NOT SKBUILD_STATE STREQUAL editable)
+  install(DIRECTORY notebooks experiments DESTINATION rockslab PATTERN ".*" EXCLUDE
+          PATTERN __pycache__ EXCLUDE)
+endif()

@@ -8,18 +8,21 @@ BADGER := rockslab/native/engines/badger
 IN_ENV := PATH="$(PREFIX)/bin:$$PATH" GOROOT= GOTOOLCHAIN=local
 STUB := rockslab/rocksdb/_native.pyi
 STUBS := $(BIN)/python tools/print_stub.py | $(BIN)/ruff format --stdin-filename $(STUB)
+PYTHON ?= python3
 SCALE ?= quick
 
 export PIP_ROOT_USER_ACTION := ignore
 export PYTHONNOUSERSITE := 1
 
-.PHONY: notebooks reproduce test lint format bench lab env browser
+.PHONY: notebooks reproduce test lint format bench lab wheel env browser
 
 reproduce: env
 	$(BIN)/rockslab run all --scale $(SCALE)
+	$(BIN)/rockslab report
 
 notebooks: reproduce
 	$(BIN)/python tools/keep_outputs.py
+	$(BIN)/rockslab publish
 
 test: lint browser
 	$(BIN)/pytest --basetemp=build/tests  # on a disk: cold trials cannot run in a /tmp in RAM
@@ -48,6 +51,10 @@ bench: env
 lab: env
 	$(IN_ENV) JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab notebooks
 
+# For one version of Python, 3.11 or later.
+wheel:
+	$(PYTHON) -m pip wheel --no-deps --wheel-dir dist .
+
 # For the tests of JupyterLab and the report: the system's Chromium, or else Playwright's own.
 browser: env
 	@command -v chromium >/dev/null \
@@ -63,8 +70,7 @@ env: .conda/.built
 
 .conda/.built: .conda/.created pyproject.toml CMakeLists.txt $(NATIVE)
 	@echo "Building the native parts"
-	@$(IN_ENV) CXX="$(PREFIX)/bin/g++" CMAKE_PREFIX_PATH="$(PREFIX)" \
-		$(BIN)/python -m pip install --quiet --no-build-isolation --no-deps --editable . \
+	@$(BIN)/python -m pip install --quiet --no-build-isolation --no-deps --editable . \
 		--config-settings=build-dir=build/native \
 		--config-settings=cmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON
 	@touch $@

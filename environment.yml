@@ -12,14 +12,16 @@ dependencies:
   - cxx-compiler=2.0.0
   - go-nocgo=1.26.3  # it builds cgo too, with the compiler above
   - cmake=4.4.4
-  - nanobind=2.12.0
+  - gperftools=2.18.1
   - ninja=1.13.2
-  - scikit-build-core=1.1.1
   # The package
+  - nanobind=2.12.0
+  - scikit-build-core=1.1.1
   - binutils=2.46.1
   - distributed=2026.8.0
   - fio=3.41
-  - gperftools=2.18.1
+  - jinja2=3.1.6
+  - mistune=3.3.4
   - lazy-loader=0.6
   - matplotlib-base=3.11.2
   - numpy=2.5.4
@@ -34,7 +36,6 @@ dependencies:
   - ipykernel=7.4.0
   - ipywidgets=8.1.9
   - jupyterlab=4.6.4
-  - nbconvert-core=7.17.2
   - papermill=2.7.0
   # Tests and linters
   - clang-format=22.1.6

@@ -13,7 +13,7 @@ for target in sorted(ROOT.glob("notebooks/*.ipynb")):
     if not executed.exists():
         continue
     notebook = json.loads(executed.read_bytes())
-    for name in ("papermill", "widgets"):
+    for name in ("papermill", "rockslab", "widgets"):
         notebook["metadata"].pop(name, None)
     cells = [c for c in notebook["cells"] if "injected-parameters" not in c["metadata"]["tags"]]
     for cell in cells:

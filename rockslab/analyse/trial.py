@@ -1,6 +1,6 @@
 """A stored trial, and each operation measured in it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,11 +9,12 @@ import pandas as pd
 
 from rockslab.analyse.histogram import Histogram
 from rockslab.analyse.spans import spans_of
-from rockslab.common.errors import unknown
+from rockslab.common.errors import StoreError, unknown
 from rockslab.common.files import Json
 from rockslab.store.record import Record
 
 LATENCIES = ("service", "response", "lateness", "hit", "miss")
+FIGURES = ["p50_ns", "p99_ns", "max_ns"]
 NO_CAP = {"direct I/O": "direct I/O", "none": "the whole page cache"}
 """What an engine had, by `memory_cap`, where a cap was asked for and could not be had."""
 
@@ -94,6 +95,17 @@ class Trial:
         used = rows.dropna(axis="columns", how="all") if len(rows) else rows[["time_s"]]
         return used.sort_values("time_s", kind="stable", ignore_index=True)
 
+    def compact_timeline(self) -> pd.DataFrame:
+        """The whole timeline, with three figures in the place of each interval's histogram."""
+        timeline = self.record.timeline
+        kinds = [kind for kind in ("service", "response") if kind in timeline]
+        figures = [
+            _figures(map(Histogram.decode, timeline[kind])).add_prefix(f"{kind}_") for kind in kinds
+        ]
+        return pd.concat(
+            [timeline.drop(columns=list(LATENCIES), errors="ignore"), *figures], axis=1
+        )
+
     @cached_property
     def spans(self) -> pd.DataFrame:
         """Flushes, compactions and stalls, cut to the timed part."""
@@ -163,9 +175,7 @@ class Measured:
         step_s = self.trial.summary["spec"]["workload"]["interval"]
         steps = pd.RangeIndex(max(1, round(self.elapsed_s / step_s)))  # drops a last sliver
         rows = self.trial.rows("interval")
-        rows = rows.reindex(
-            columns=["time_s", "group", "operation", "operations", "misses", *LATENCIES]
-        )
+        rows = rows.reindex(columns=list({*rows, "group", "operation", "operations", "misses"}))
         rows = rows[(rows["group"] == self.group) & (rows["operation"] == self.operation)]
         rows = rows.set_index((rows["time_s"] / step_s).round().astype(int)).reindex(steps)
         rows["time_s"] = steps * step_s
@@ -178,21 +188,25 @@ class Measured:
 
     def interval_histograms(self, latency: str | None = None) -> dict[float, Histogram]:
         """By the start of each interval in which a call ended."""
+        if "service_max_ns" in self.trial.record.timeline:
+            raise StoreError("Published data has percentiles for each interval, but no histograms.")
         rows = self.trial.rows("interval").to_dict("records")
         mine = [r for r in rows if (r["group"], r["operation"]) == (self.group, self.operation)]
         return {row["time_s"]: _histogram(row, self._stored_name(latency)) for row in mine}
 
     def intervals(self, latency: str | None = None) -> pd.DataFrame:
         """Throughput and latency over time."""
-        rows = self._interval_rows()
-        histograms = [
-            _histogram(row, self._stored_name(latency)) for row in rows.to_dict("records")
-        ]
-        return rows[["time_s", "ops_per_s"]].assign(
-            p50_ns=[histogram.percentile(50) for histogram in histograms],
-            p99_ns=[histogram.percentile(99) for histogram in histograms],
-            max_ns=[histogram.max_ns for histogram in histograms],
-        )
+        rows, name = self._interval_rows(), self._stored_name(latency)
+        if f"{name}_max_ns" in self.trial.record.timeline:
+            figures = rows.reindex(columns=[f"{name}_{figure}" for figure in FIGURES])
+            figures.columns = pd.Index(FIGURES)
+        else:
+            figures = _figures(_histogram(row, name) for row in rows.to_dict("records"))
+        return rows[["time_s", "ops_per_s"]].join(figures)
+
+
+def _figures(histograms: Iterable[Histogram]) -> pd.DataFrame:
+    return pd.DataFrame([[*h.percentiles([50, 99]), h.max_ns] for h in histograms], columns=FIGURES)
 
 
 def _histogram(counts: Mapping[Any, Any], latency: str) -> Histogram:

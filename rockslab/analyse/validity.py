@@ -249,11 +249,22 @@ def check(trials: Sequence[Trial]) -> Findings:
                 fired[_arm_name(arm[0])] = max(failed)
         if fired:
             findings.append(Finding(each.name, list(fired), max(fired.values())[1], each.remedy))
-    return Findings(findings + _unequal_durability([arm[0] for arm in arms.values()]))
+    first_of_each = [arm[0] for arm in arms.values()]
+    return Findings(findings + _unequal_durability(first_of_each) + _mixed_machines(trials))
 
 
 def _arm_name(trial: Trial) -> str:
     return ", ".join(f"{f.rpartition('.')[2]}={level}" for f, level in trial.labels.items())
+
+
+def _mixed_machines(trials: Sequence[Trial]) -> list[Finding]:
+    kinds = {str(trial.summary["machine"] | {"id": None}) for trial in trials}
+    if len(kinds) < 2:
+        return []
+    remedy = "Ratios are still paired on one machine. For absolute figures, use machines alike."
+    return [
+        Finding("mixed machines", [], f"the blocks ran on {len(kinds)} kinds of machine", remedy)
+    ]
 
 
 def _unequal_durability(arms: Sequence[Trial]) -> list[Finding]:

@@ -52,6 +52,9 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Print trials, time, disk and memory.")
     ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Measure on this Dask cluster.")
+    ] = None,
 ) -> None:
     """Run notebooks through papermill. Stored trials are reused."""
     from rockslab.cli.run import run_notebooks
@@ -59,6 +62,8 @@ def run(
     use_folders(results, scratch)
     if fresh:
         os.environ["ROCKSLAB_FRESH"] = "1"
+    if scheduler:
+        os.environ["ROCKSLAB_SCHEDULER"] = scheduler
     pairs = [(pair[0], pair[1]) for pair in parameter or []]
     run_notebooks(study, [*pairs, *([("scale", scale)] if scale else [])], dry_run)
 
@@ -158,6 +163,47 @@ def remove_engine(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
     from rockslab.measure.builds import remove_build
 
     remove_build(name)
+
+
+@app.command()
+def publish(
+    studies: Annotated[list[str] | None, typer.Argument(metavar="[STUDY]...")] = None,
+    size: Annotated[
+        str | None, typer.Option(metavar="S", help="one-column, two-column, slide or blog.")
+    ] = None,
+    results: Results = None,
+    to: Annotated[Path | None, typer.Option(metavar="DIR", help="[default: figures/]")] = None,
+) -> None:
+    """Write figures, tables, numbers and their data for a write-up. Nothing is measured."""
+    from rockslab.cli.publish import publish_studies
+
+    use_folders(results)
+    publish_studies(studies or [], to, size)
+
+
+@app.command()
+def report(
+    others: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[DIR]...", help="Other machines' results, to show beside these."),
+    ] = None,
+    results: Results = None,
+) -> None:
+    """Write a static site into the results folder."""
+    from rockslab.common.settings import results_folder
+    from rockslab.present.report import write_report
+
+    use_folders(results)
+    print(f"The report: {os.path.relpath(write_report(results_folder(), others or []))}")
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Make a workspace with copies of the notebooks."""
+    from rockslab.lab.scaffold import new_workspace
+
+    new_workspace(folder)
+    print(f"Made {folder}. Start with notebooks/tour.ipynb, or with: rockslab run all")
 
 
 @app.command()

@@ -10,6 +10,7 @@ from typing import cast
 from rockslab.common.units import GIB, parse_size
 
 SCALES = ("smoke", "quick", "full", "paper")
+FIGURE_SIZES = ("one-column", "two-column", "slide", "blog")
 
 
 def workspace() -> Path:
@@ -37,6 +38,10 @@ def study_roots() -> list[Path]:
 
 def _folder(variable: str, otherwise: Path) -> Path:
     return Path(os.environ.get(variable) or otherwise).expanduser().absolute()
+
+
+def _path(variable: str) -> Path | None:
+    return Path(path) if (path := os.environ.get(variable)) else None
 
 
 def results_folder() -> Path:
@@ -85,5 +90,24 @@ def dry_run() -> bool:
 
 def relay() -> Path | None:
     """The pipe through which a notebook reports to the `rockslab run` that started it."""
-    path = os.environ.get("ROCKSLAB_RELAY")
-    return Path(path) if path else None
+    return _path("ROCKSLAB_RELAY")
+
+
+def journal() -> Path | None:
+    """The file in which a notebook lists what it used, for the `rockslab run` that started it."""
+    return _path("ROCKSLAB_JOURNAL")
+
+
+def replay() -> Path | None:
+    """The published study that is being drawn again, from its data and with no measuring."""
+    return _path("ROCKSLAB_REPLAY")
+
+
+def figure_size() -> str | None:
+    """One of FIGURE_SIZES. By default each figure is one column wide or two, as it needs."""
+    return os.environ.get("ROCKSLAB_FIGURE_SIZE") or None
+
+
+def scheduler() -> str | None:
+    """The address of the Dask scheduler whose workers measure."""
+    return os.environ.get("ROCKSLAB_SCHEDULER") or None

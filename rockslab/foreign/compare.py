@@ -6,7 +6,7 @@ from rockslab.analyse.regression import Comparison, compare_sets
 from rockslab.analyse.runs import Runs
 from rockslab.common.errors import SpecError, StoreError
 from rockslab.foreign.reader import import_file
-from rockslab.store.sweeps import read_run, stored_runs, sweep_name
+from rockslab.store.sweeps import read_run, stored_runs, study_of, sweep_name
 
 
 def compare(
@@ -25,14 +25,14 @@ def compare(
 def _sweeps(source: Runs | str | Path) -> dict[str, Runs]:
     if isinstance(source, Runs):
         return {"": source}
-    path = Path(source).expanduser()
+    path = Path(source).expanduser().absolute()
     if not path.is_dir():
         if not isinstance(imported := import_file(path), Runs):
             raise SpecError(f"{path} holds no results.")
         return {"": imported}
     latest = {}
     for run in stored_runs(path):
-        study = run.parents[2].relative_to(path).parts if path in run.parents[2].parents else ()
+        study = study_of(run).relative_to(path).parts if path in study_of(run).parents else ()
         latest["/".join([*study, str(sweep_name(run))])] = run
     if not latest:
         raise StoreError(f"There is no stored trial in {path}.")

@@ -1,5 +1,6 @@
 """The device's own speed, as a ceiling for an engine's reads."""
 
+import functools
 import json
 from dataclasses import asdict
 from pathlib import Path
@@ -12,12 +13,14 @@ from rockslab.common.errors import NotMeasuredError
 from rockslab.common.files import Json, digest, write_atomically
 from rockslab.common.units import MIB
 from rockslab.describe.spec import Count, Seconds, Size, Spec
+from rockslab.lab.cluster import spread
 from rockslab.lab.plan import Plan
 from rockslab.lab.progress import Progress, relay
 from rockslab.measure import fio
 from rockslab.measure.lock import machine_lock
 from rockslab.measure.machine import describe_machine
 from rockslab.measure.scratch import work_folder
+from rockslab.store.executed import next_replayed, note_use
 from rockslab.store.sweeps import SweepFolder
 
 
@@ -42,24 +45,44 @@ def device_reads(
     """
     asked: Json = {"threads": threads, "block_size": block_size, "seconds": seconds}
     spec = DeviceReads(repeats=repeats, **asked)
-    scratch = settings.scratch_folder()
-    about = {"spec": spec.replace(repeats=1).plain(), "machine": describe_machine(scratch)}
-    place = SweepFolder.find(settings.chosen_folder(folder), digest(about), settings.fresh())
-    files = [place.path / f"fio-{block:03}.json" for block in range(spec.repeats)]
-    missing = {block: file for block, file in enumerate(files) if not file.exists()}
+    if replayed := next_replayed("device"):
+        return _estimate(*replayed)
+    cluster, scratch = settings.scheduler(), settings.scratch_folder()
+    machine = "a cluster" if cluster else describe_machine(scratch)
+    key = digest({"spec": spec.replace(repeats=1).plain(), "machine": machine})
+    place = SweepFolder.find(settings.chosen_folder(folder), key, settings.fresh())
+    missing = [block for block in range(spec.repeats) if not _file(place.path, block).exists()]
 
     if settings.dry_run():
         seconds = len(missing) * (spec.seconds + 0.3)
-        stored, disk = len(files) - len(missing), fio.FILE_BYTES * bool(missing)
+        stored, disk = spec.repeats - len(missing), fio.FILE_BYTES * bool(missing)
         relay(asdict(Plan("device", len(missing), stored, seconds, disk, 0, [])))
         raise NotMeasuredError("A dry run has no results.")
     if missing:
-        with machine_lock(Progress("device").wait), work_folder(scratch) as work:
-            place.create()
-            for block, file in missing.items():
-                report = fio.random_reads(work, spec.threads, spec.block_size, spec.seconds, block)
-                write_atomically(file, json.dumps({**about, "fio": report}).encode())
+        place.create()
+        job = functools.partial(_run_fio, spec, missing)
+        (reports,) = spread(cluster, [job], lambda any_worker: None) if cluster else [job()]
+        for block, report in zip(missing, reports, strict=True):
+            write_atomically(_file(place.path, block), json.dumps(report).encode())
+    note_use("device", place.path, spec.repeats, [], {})
+    return _estimate(place.path, spec.repeats)
 
-    reports = [json.loads(file.read_bytes())["fio"] for file in files]
-    rates = {(place.key, block): r["jobs"][0]["read"]["iops"] for block, r in enumerate(reports)}
+
+def _run_fio(spec: DeviceReads, blocks: list[int]) -> list[Json]:
+    scratch = settings.scratch_folder()
+    about = {"spec": spec.replace(repeats=1).plain(), "machine": describe_machine(scratch)}
+    with machine_lock(Progress("device").wait), work_folder(scratch) as work:
+        reads = functools.partial(
+            fio.random_reads, work, spec.threads, spec.block_size, spec.seconds
+        )
+        return [{**about, "fio": reads(block)} for block in blocks]
+
+
+def _file(run: Path, block: int) -> Path:
+    return run / f"fio-{block:03}.json"
+
+
+def _estimate(run: Path, blocks: int) -> Estimate:
+    reports = [json.loads(_file(run, block).read_bytes())["fio"] for block in range(blocks)]
+    rates = {(run.parent.name, n): r["jobs"][0]["read"]["iops"] for n, r in enumerate(reports)}
     return Estimate.of("device_reads_per_s", rates)

@@ -42,6 +42,20 @@ def execute(path: Path, parameters: Json) -> Path:
     return executed
 
 
+def replay(published: Path, results: Path, size: str | None) -> Path:
+    """Runs a published study's notebook on its data. Returns the folder of what it drew."""
+    path = published / f"{published.name}.ipynb"
+    variables = {
+        "ROCKSLAB_REPLAY": str(published.absolute()),
+        "ROCKSLAB_RESULTS": str(results.absolute()),
+    }
+    with _environment(**variables, ROCKSLAB_FIGURE_SIZE=size or "", PYTHONHASHSEED="0"):
+        _, error = _run(path.absolute(), read_notebook(path), {}, lambda message: None)
+    if error:
+        raise RockslabError(f"{published.name} cannot be drawn from its stored trials. {error}")
+    return results / published.name
+
+
 def plan(path: Path, parameters: Json) -> list[Plan]:
     """Runs the notebook without measuring. Cells that need results fail, and are passed over."""
     notebook = read_notebook(path)
@@ -67,12 +81,14 @@ def _run(
     """The executed notebook, and what stopped it, if anything did."""
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     with tempfile.TemporaryDirectory() as folder, _listening(Path(folder, "relay"), listen) as pipe:
-        copy = Path(folder, "notebook.ipynb")
+        copy, journal = Path(folder, "notebook.ipynb"), Path(folder, "journal")
+        journal.touch()
         nbformat.write(notebook, copy)  # type: ignore[no-untyped-call]
         # Sockets in a private folder, in place of open TCP ports.
         config = Config({"KernelManager": {"transport": "ipc", "ip": str(Path(folder, "kernel"))}})
         with _environment(
             ROCKSLAB_RELAY=str(pipe),
+            ROCKSLAB_JOURNAL=str(journal),
             ROCKSLAB_STUDY=path.stem,
             ROCKSLAB_RESULTS=str(settings.results_folder()),
             ROCKSLAB_SCRATCH=str(settings.scratch_folder().parent),
@@ -99,7 +115,9 @@ def _run(
                 raise RockslabError(
                     "The notebook's kernel died. Finished trials are kept: run it again."
                 ) from None
-        return read_notebook(copy), error
+        executed = read_notebook(copy)
+        executed.metadata.rockslab = list(map(json.loads, journal.read_text().splitlines()))
+        return executed, error
 
 
 def _describe(name: str, message: str, cell: Any = None) -> str:

@@ -9,7 +9,9 @@ from rockslab.analyse.claims import Claim
 from rockslab.common import settings
 from rockslab.common.errors import SpecError, unknown
 from rockslab.common.files import Json
+from rockslab.store.executed import note_in_journal
 
+FILE = "study.toml"
 SECTIONS = ("source", "published", "claims", "scales")
 
 
@@ -24,16 +26,20 @@ class Experiment:
 def experiment_file(study: str, name: str) -> Path:
     """In the workspace or, failing that, among rockslab's own."""
     files = [root / "experiments" / study / name for root in settings.study_roots()]
+    if published := settings.replay():
+        files.insert(0, published / name)
     return next(filter(Path.exists, files), files[0])
 
 
 def read_experiment(name: str) -> Experiment:
     """A study that has no file has no claims and no sizes."""
-    file = experiment_file(name, "study.toml")
+    file = experiment_file(name, FILE)
     if not file.is_file():
         return Experiment()
     try:
-        return _parse(tomllib.loads(file.read_text(encoding="utf-8-sig")))
+        text = file.read_text(encoding="utf-8-sig")
+        note_in_journal({"experiment": text})
+        return _parse(tomllib.loads(text))
     except ValueError as error:
         raise SpecError(f"experiments/{name}/study.toml: {error}") from None
 

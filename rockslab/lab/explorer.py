@@ -12,7 +12,7 @@ from rockslab.analyse.runs import Runs
 from rockslab.common import settings
 from rockslab.common.errors import RockslabError, StoreError
 from rockslab.present.figures import as_png
-from rockslab.store.sweeps import read_run, stored_runs, sweep_name
+from rockslab.store.sweeps import read_run, stored_runs, study_of, sweep_name
 
 PLOTS = ["bars", "scaling", "tail", "timeline"]
 USUAL = ["ops_per_s", "p50_ns", "p99_ns", "p999_ns", "mean_ns", "max_ns"]
@@ -97,5 +97,5 @@ class Explorer:
 
 
 def _label(run: Path) -> str:
-    study, key = run.parents[2].name, run.parent.name
+    study, key = study_of(run).name, run.parent.name
     return f"{study}: {sweep_name(run)} ({key[:4]}, {run.name.replace('-', ' ')})"

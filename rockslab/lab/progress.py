@@ -96,6 +96,10 @@ class Progress:
     def elapsed_s(self) -> float:
         return time.monotonic() - self._began
 
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._step)
+
     def step(self, what: str, planned_s: float) -> None:
         self._done_s += self._step_s
         self._step, self._step_s, self._step_began = what, planned_s, time.monotonic()
@@ -109,8 +113,8 @@ class Progress:
         text = f"{self._name}: {self._step}, about {format_duration(left_s)} left"
         self._draw(Status(text, self.elapsed_s / (self.elapsed_s + left_s + 1e-9)))
 
-    def wait(self) -> None:
-        self._draw(Status(f"{self._name}: waiting for another measurement on this machine", 0))
+    def wait(self, what: str = "another measurement on this machine") -> None:
+        self._draw(Status(f"{self._name}: waiting for {what}", 0))
 
     def finish(self, text: str) -> None:
         self._draw(Status(f"{self._name}: {text}"))

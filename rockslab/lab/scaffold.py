@@ -1,4 +1,4 @@
-"""Makes new studies from the template."""
+"""Makes workspaces, and new studies from the template."""
 
 import json
 import re
@@ -28,6 +28,13 @@ def new_study(name: str, workspace: Path) -> list[Path]:
     }
     _create({path: text.encode() for path, text in files.items()})
     return list(files)
+
+
+def new_workspace(folder: Path) -> None:
+    """With copies of rockslab's notebooks and their files. Nothing is overwritten."""
+    own = settings.own_root()
+    files = [*own.glob("notebooks/*.ipynb"), *own.glob("experiments/*/*.*")]
+    _create({folder / file.relative_to(own): file.read_bytes() for file in files})
 
 
 def _create(files: dict[Path, bytes]) -> None:

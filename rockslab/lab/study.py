@@ -14,8 +14,8 @@ from rockslab.analyse.rate_search import RateSearch
 from rockslab.analyse.runs import Runs
 from rockslab.common import settings
 from rockslab.common.errors import SpecError, unknown
-from rockslab.common.files import Json, claim_folder, plain_name
-from rockslab.common.units import parse_size
+from rockslab.common.files import Json, claim_folder, plain_name, write_atomically
+from rockslab.common.units import format_metric, parse_size, significant
 from rockslab.describe.engines import RocksDB
 from rockslab.describe.spec import Spec
 from rockslab.lab.device import device_reads
@@ -24,9 +24,11 @@ from rockslab.lab.profile import profile
 from rockslab.lab.rate_search import highest_rate
 from rockslab.lab.sweep import sweep
 from rockslab.measure.builds import build_named
-from rockslab.present.figures import Drawn, figure_of, inline, save_figure
+from rockslab.present import markup
+from rockslab.present.figures import Drawn, figure_of, full_caption, inline, save_figure
 from rockslab.present.prose import note, say, show
 from rockslab.present.scorecard import scorecard_row
+from rockslab.store.executed import note_in_journal
 from rockslab.store.scorecard import write_claims
 
 T = TypeVar("T")
@@ -63,6 +65,7 @@ class Study:
         self.folder = settings.study_folder(name)
         self._experiment = read_experiment(name)
         self._verdicts: dict[str, Verdict] = {}
+        self._numbers: dict[str, str] = {}
 
         scales = self._experiment.scales or {known: {} for known in settings.SCALES}
         if scale not in scales:
@@ -74,6 +77,7 @@ class Study:
         self.size = Sizes(
             {n: parse_size(v) if n.endswith("_bytes") else v for n, v in values.items()}
         )
+        note_in_journal({"scale": scale})
         if scale == "smoke":
             say("**This is a smoke run: it tests the notebook, and is too short to trust.**")
 
@@ -126,17 +130,40 @@ class Study:
         return device_reads(threads, folder=self.folder, **options)
 
     def figure(self, name: str, drawn: Drawn, caption: str = "") -> None:
-        """Save a figure as PDF, SVG and PNG in figures/, and show it with its caption."""
+        """Save a figure in figures/, with its data and its caption, and show it."""
         figure, name = figure_of(drawn), plain_name("figure", name)
         plt.close(figure)
         if settings.dry_run():
             return
         folder = claim_folder(self.folder) / "figures"
-        save_figure(figure, folder, name)
+        save_figure(figure, folder, name, caption)
         picture, width = inline(figure)
         show(f"figures/{name}.png", picture, metadata=width)
-        if caption := " ".join(caption.split()):
+        if caption := full_caption(figure, caption):
             show(caption, note(caption))
+
+    def table(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
+        """Save a table in tables/, as LaTeX and Markdown. Returns it, for the notebook to show."""
+        self._save(f"tables/{plain_name('table', name)}.tex", markup.latex_table(table))
+        self._save(f"tables/{name}.md", markup.markdown_table(table))
+        return table
+
+    def number(self, name: str, value: T) -> T:
+        """Save a value as a macro in numbers.tex, as each verdict's is. Returns it."""
+        if isinstance(value, Estimate):
+            ends = {"": value.value, " low": value.low, " high": value.high}
+            texts = {name + end: format_metric(value.metric, x) for end, x in ends.items()}
+        else:
+            texts = {name: significant(value) if isinstance(value, float) else str(value)}
+        self._save("numbers.tex", markup.macros(self.name, self._numbers | texts))
+        self._numbers |= texts
+        return value
+
+    def _save(self, name: str, text: str) -> None:
+        if not settings.dry_run():
+            path = claim_folder(self.folder) / name
+            path.parent.mkdir(exist_ok=True)
+            write_atomically(path, text.encode())
 
     def claim(self, name: str) -> Claim:
         if name not in self._experiment.claims:
@@ -168,7 +195,21 @@ class Study:
         study = {"study": self.folder.name, "scale": self.scale}
         rows = [study | verdict.plain() for verdict in self.verdicts]
         write_claims(self.folder, rows)
+        note_in_journal({"claims": rows})
+        for verdict in self.verdicts:
+            self.number(
+                f"{verdict.name} published",
+                format_metric(verdict.claim.unit, verdict.claim.published),
+            )
+            self.number(f"{verdict.name} verdict", verdict.verdict)
+            if verdict.estimate is not None:
+                self.number(verdict.name, verdict.estimate)
         table = pd.DataFrame(map(scorecard_row, rows))
+        if rows:
+            starred = table["Verdict"] + ["*" if row["unmet"] else "" for row in rows]
+            brief = table.assign(Verdict=starred).drop(columns="Notes")
+            self._save("tables/claims.tex", markup.latex_table(brief, text_columns=1))
+            self._save("tables/claims.md", markup.markdown_table(table))
         left_aligned = table.to_html(index=False, justify="left", border=0).replace(
             "<td>", '<td style="text-align: left">'
         )

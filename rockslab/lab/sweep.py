@@ -1,11 +1,14 @@
 """Measures a sweep: plans it, reuses what is stored, and runs the rest."""
 
+import functools
+import itertools
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from rockslab.analyse.runs import Runs
 from rockslab.common import settings
-from rockslab.common.errors import ResourceError, TrialError
+from rockslab.common.errors import ResourceError
 from rockslab.common.files import Json, digest
 from rockslab.common.units import format_duration
 from rockslab.describe.dataset import Dataset
@@ -14,17 +17,16 @@ from rockslab.describe.engines import Engine
 from rockslab.describe.host import Host
 from rockslab.describe.setup import Setup
 from rockslab.describe.workload import Workload
+from rockslab.lab.cluster import spread
 from rockslab.lab.plan import Plan
 from rockslab.lab.progress import Progress, relay
-from rockslab.measure import needs
-from rockslab.measure.datasets import DatasetCache, dataset_key
+from rockslab.lab.workbench import Workbench, run_block
 from rockslab.measure.lock import machine_lock
-from rockslab.measure.machine import describe_machine, describe_software
-from rockslab.measure.memory_cap import remove_abandoned_cgroups
-from rockslab.measure.scratch import remove_abandoned_work
-from rockslab.measure.trial import conditions, run_trial
+from rockslab.measure.machine import describe_machine
+from rockslab.measure.trial import Outcome, conditions
+from rockslab.store.executed import next_replayed, note_use
 from rockslab.store.record import Record
-from rockslab.store.sweeps import SweepFolder
+from rockslab.store.sweeps import SweepFolder, read_run
 
 
 def sweep(
@@ -39,6 +41,7 @@ def sweep(
     name: str = "sweep",
     folder: str | Path | None = None,
     fresh: bool = False,
+    client: Any = None,
 ) -> Runs:
     """Measure every combination of the levels in `vary`, `repeats` times each.
 
@@ -48,115 +51,111 @@ def sweep(
 
     Trials are stored in `folder` as they finish, and a sweep that is run again measures only what
     is missing. With `fresh`, it measures everything anew and keeps the earlier trials too.
+
+    With a Dask `client`, or a scheduler's address, each block runs on one of its machines.
     """
     base = Setup(engine=engine, dataset=dataset, workload=workload, host=host or Host())
     planned = design(base, vary or {}, repeats, seed)
-    return measure(name, planned, settings.chosen_folder(folder), fresh)
+    return measure(name, planned, settings.chosen_folder(folder), fresh, client)
 
 
-def measure(name: str, planned: Design, study: Path, fresh: bool) -> Runs:
-    return _Sweep(name, planned, study, fresh or settings.fresh()).run()
+def measure(name: str, planned: Design, study: Path, fresh: bool, client: Any = None) -> Runs:
+    if replayed := next_replayed(name):
+        return Runs.of(read_run(replayed[0]))
+    fresh, client = fresh or settings.fresh(), client or settings.scheduler()
+    return _Sweep(name, planned, study, fresh, client).run()
 
 
 class _Sweep:
-    def __init__(self, name: str, planned: Design, study: Path, fresh: bool) -> None:
-        self.name, self.study, self.fresh = name, study, fresh
-        self.slots = list(planned.slots())
-        self.setups = [arm.setup for arm in planned.arms]
-        self.cache = DatasetCache(settings.scratch_folder())
-        self.machine = describe_machine(self.cache.scratch)
-        self.key = digest([planned.plain(), [conditions(s) for s in self.setups], self.machine])
-        self.about: Json = {"name": name, "seed": planned.seed, "arms": len(planned.arms)}
+    def __init__(self, name: str, planned: Design, study: Path, fresh: bool, client: Any) -> None:
+        self.name, self.study, self.fresh, self.client = name, study, fresh, client
+        self.planned, self.slots = planned, list(planned.slots())
+        self.conditions = [conditions(arm.setup) for arm in planned.arms]
+        machine = "a cluster" if client else describe_machine(settings.scratch_folder())
+        self.key = digest([planned.plain(), self.conditions, machine])
         self.progress = Progress(name)
+        self.here = Workbench(name, self._begin, self.progress.tick)
         self._find_stored()
 
     def _find_stored(self) -> None:
-        shelf = "profiles" if self.setups[0].profile else "trials"
+        shelf = "profiles" if self.planned.arms[0].setup.profile else "trials"
         self.folder = SweepFolder.find(self.study, self.key, self.fresh, shelf)
         stored = [self.folder.read(slot.block, slot.arm.number) for slot in self.slots]
+        if self.client:  # the rest of a block would run on another machine than its start did
+            broken = {slot.block for slot, r in zip(self.slots, stored, strict=True) if not r}
+            stored = [r if r and r.summary["block"] not in broken else None for r in stored]
         self.records: list[Record] = [record for record in stored if record]
         self.missing = [slot for slot, record in zip(self.slots, stored, strict=True) if not record]
 
-    def _needs(self) -> needs.Needs:
-        return needs.needs([slot.arm.setup for slot in self.missing], self.cache)
-
     def run(self) -> Runs:
         if settings.dry_run():
-            plan = Plan(self.name, len(self.missing), len(self.records), **asdict(self._needs()))
+            needs = asdict(self.here.needs(self.missing))
+            plan = Plan(self.name, len(self.missing), len(self.records), **needs)
             if not relay(asdict(plan)):
                 self.progress.finish(str(plan))
             return Runs(())
 
-        if self.missing:
-            self._refuse_if_lacking(self._needs())  # at once, not after waiting for the machine
-            with machine_lock(self.progress.wait):
-                self._find_stored()  # whoever held the lock may have run this very sweep
-                self._measure()
-        runs = Runs.of(self.records)
-        self.progress.finish(self._closing_line(runs))
-        return runs
-
-    def _refuse_if_lacking(self, needed: needs.Needs) -> None:
-        if needed.lacking:
-            raise ResourceError(f"The sweep {self.name!r} needs {'; and '.join(needed.lacking)}.")
-
-    def _measure(self) -> None:
-        remove_abandoned_work(self.cache.scratch)
-        remove_abandoned_cgroups()
-        needed = self._needs()
-        self._refuse_if_lacking(needed)
-        self.folder.create()
-        self.progress.expect(needed.seconds)
         try:
-            self._build_datasets(needed)
-            software = describe_software()
-            for slot in self.missing:
-                self._measure_one(slot, software)
+            if self.missing:
+                self._measure_on_a_cluster() if self.client else self._measure_here()
         except BaseException as error:
-            self.progress.finish(f"stopped with {len(self.records)} of {len(self.slots)} stored")
+            if self.progress.has_begun:
+                self.progress.finish(
+                    f"stopped with {len(self.records)} of {len(self.slots)} stored"
+                )
             if isinstance(error, OSError):  # such as a disk that filled up while cloning
                 raise ResourceError(f"The sweep {self.name!r} cannot go on: {error}") from error
             raise
+        runs = Runs.of(self.records)
+        findings = {finding.check: str(finding) for finding in runs.checks()}
+        machines = [record.summary["machine"] for record in self.records]
+        note_use(self.name, self.folder.path, self.planned.repeats, machines, findings)
+        self.progress.finish(self._closing_line(list(findings)))
+        return runs
 
-    def _build_datasets(self, needed: needs.Needs) -> None:
-        keep = [key for s in self.setups if (key := dataset_key(s.engine, s.dataset))]
-        room = needs.free_bytes(self.cache) + sum(self.cache.sizes().values()) - needed.disk_bytes
-        self.cache.shrink(room, keep)
-        for setup in needs.unbuilt_datasets([s.arm.setup for s in self.missing], self.cache):
-            self.progress.step("building a dataset", needs.build_seconds(setup))
-            try:
-                self.cache.build(setup.engine, setup.dataset, self.progress.tick)
-            except TrialError as error:
-                raise TrialError(f"Building {setup.dataset} failed: {error}") from None
-        self.cache.shrink(settings.cache_limit_bytes(), keep)
+    def _measure_here(self) -> None:
+        self.here.refuse_if_lacking(self.missing)  # at once, not after waiting for the machine
+        with machine_lock(self.progress.wait):
+            self._find_stored()  # whoever held the lock may have run this very sweep
+            self.folder.create()
+            self.progress.expect(self.here.needs(self.missing).seconds)
+            for outcome in self.here.run(self.missing):
+                self._store(outcome)
 
-    def _measure_one(self, slot: Slot, software: Json) -> None:
-        setup = slot.arm.setup
-        step = f"trial {len(self.records) + 1} of {len(self.slots)}"
-        self.progress.step(step, needs.trial_seconds(setup))
-        try:
-            outcome = run_trial(setup, slot.seed, self.cache, self.progress.tick)
-        except TrialError as error:
-            arm = f" ({slot.arm})" if slot.arm.labels else ""
-            raise TrialError(f"In {self.name!r}, {step}{arm} failed: {error}") from None
-        summary = {
-            "sweep": {"id": f"{self.key}/{self.folder.run}", **self.about},
-            "block": slot.block,
-            "position": slot.position,
-            "arm": slot.arm.number,
-            "labels": slot.arm.labels,
-            "seed": slot.seed,
-            "spec": setup.plain(),
-            "machine": self.machine,
-            "software": software,
-            **outcome.summary,
-        }
-        self.records.append(self.folder.write(summary, outcome.timeline))
+    def _measure_on_a_cluster(self) -> None:
+        self.folder.create()
+        blocks = [list(slots) for _, slots in itertools.groupby(self.missing, lambda s: s.block)]
+        block_s = self.here.needs(blocks[0]).seconds
+        self.progress.expect(block_s * len(blocks))
+        self.progress.step(f"{len(blocks)} blocks to go", block_s)
 
-    def _closing_line(self, runs: Runs) -> str:
+        def tick(any_worker: bool) -> None:
+            self.progress.tick() if any_worker else self.progress.wait("a worker")
+
+        jobs = [functools.partial(run_block, self.name, slots) for slots in blocks]
+        for done, outcomes in enumerate(spread(self.client, jobs, tick), 1):
+            for outcome in outcomes:
+                ours = self.conditions[outcome.summary["arm"]]["engine_version"]
+                if (theirs := outcome.summary["conditions"]["engine_version"]) != ours:
+                    raise ResourceError(f"A worker has version {theirs} of the engine, not {ours}.")
+            for outcome in outcomes:
+                self._store(outcome)
+            self.progress.step(f"{len(blocks) - done} blocks to go", block_s)
+
+    def _begin(self, slot: Slot | None, planned_s: float) -> None:
+        trial = f"trial {len(self.records) + 1} of {len(self.slots)}"
+        self.progress.step(trial if slot else "building a dataset", planned_s)
+
+    def _store(self, outcome: Outcome) -> None:
+        about: Json = {"id": f"{self.key}/{self.folder.run}", "name": self.name}
+        about |= {"seed": self.planned.seed, "arms": len(self.planned.arms)}
+        self.records.append(
+            self.folder.write({"sweep": about, **outcome.summary}, outcome.timeline)
+        )
+
+    def _closing_line(self, fired: list[str]) -> str:
         measured, reused = len(self.missing), len(self.slots) - len(self.missing)
         line = f"{measured} trial{'s' * (measured != 1)} measured"
         line += f" in {format_duration(self.progress.elapsed_s)}" if measured else ""
         line += f", {reused} reused." if reused else "."
-        fired = runs.checks().names
         return f"{line} Validity checks that fired: {', '.join(fired)}." if fired else line

@@ -15,7 +15,7 @@ from rockslab.common.errors import ResourceError, SpecError, unknown
 from rockslab.common.files import claim_folder, is_ours
 from rockslab.describe.engines import RocksDB
 from rockslab.measure.engines import LINKED_LIBRARY, engine_facts
-from rockslab.measure.environments import side_environment
+from rockslab.measure.environments import environment_of
 from rockslab.measure.lock import machine_lock
 from rockslab.measure.machine import cores
 
@@ -87,17 +87,12 @@ def remove_build(name: str) -> None:
     shutil.rmtree(settings.engines_folder() / name)
 
 
-def _environment(packages: list[str]) -> Path:
-    listed = "".join(f"  - {package}\n" for package in packages)
-    return side_environment(f"channels: [conda-forge, nodefaults]\ndependencies:\n{listed}")
-
-
 def _toolchain() -> Path:
     own = Path(sys.prefix)
     has = all(
         (own / part).exists() for part in ("bin/g++", "bin/cmake", "bin/ninja", "include/nlohmann")
     )
-    return own if has else _environment(TOOLCHAIN)
+    return own if has else environment_of(TOOLCHAIN)
 
 
 def _from_conda_forge(version: str) -> Path:
@@ -106,7 +101,7 @@ def _from_conda_forge(version: str) -> Path:
     numbers = tuple(map(int, re.findall(r"\d+", version)))
     if (*numbers, 99)[:2] < OLDEST:
         raise SpecError(f"The engine builds against RocksDB {OLDEST[0]}.{OLDEST[1]} and later.")
-    return _environment([f"rocksdb={version.removesuffix('.x')}"])
+    return environment_of([f"rocksdb={version.removesuffix('.x')}"])
 
 
 def _local(

@@ -26,3 +26,8 @@ def side_environment(content: str) -> Path:
                 raise ResourceError(f"Could not make an environment from conda-forge:\n{said}")
             (prefix / ".complete").touch()
     return prefix
+
+
+def environment_of(packages: list[str]) -> Path:
+    listed = "".join(f"  - {package}\n" for package in packages)
+    return side_environment(f"channels: [conda-forge, nodefaults]\ndependencies:\n{listed}")

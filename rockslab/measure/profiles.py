@@ -9,9 +9,10 @@ from typing import TypeAlias
 import numpy as np
 
 from rockslab.common.files import Json
+from rockslab.measure.runner import native_file
 from rockslab.measure.symbols import Symbols
 
-# By bare name, the loader finds these beside the runner's other libraries.
+# By bare name, since the loader would split a path at its spaces.
 CPU_SETTINGS = ["LD_PRELOAD=libprofiler.so.0", "CPUPROFILE_FREQUENCY=1000"]
 HEAP_SETTINGS = [
     "LD_PRELOAD=libtcmalloc.so.4",
@@ -30,7 +31,8 @@ Sample: TypeAlias = tuple[list[int], int, int]
 
 
 def profiler_wrapper(kind: str) -> list[str]:
-    return ["env", UNWINDER, *(HEAP_SETTINGS if kind == "allocation" else CPU_SETTINGS)]
+    folder = f"LD_LIBRARY_PATH={native_file('profilers')}"
+    return ["env", folder, UNWINDER, *(HEAP_SETTINGS if kind == "allocation" else CPU_SETTINGS)]
 
 
 def read_stacks(kind: str, file: Path) -> list[Json]:

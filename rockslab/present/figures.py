@@ -10,7 +10,9 @@ import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from rockslab.common import settings
 from rockslab.common.files import Json, write_atomically
+from rockslab.present import markup, plotted, theme
 
 # Without dates, the same data gives the same bytes.
 FORMATS: dict[str, dict[str, Any]] = {
@@ -44,11 +46,29 @@ def inline(drawn: Drawn) -> tuple[Json, Json]:
     return {"image/png": base64.b64encode(as_png(drawn)).decode()}, {"image/png": {"width": width}}
 
 
-def save_figure(figure: Figure, folder: Path, name: str) -> None:
+def full_caption(figure: Figure, caption: str) -> str:
+    """With what the marks mean."""
+    return " ".join([*caption.split(), *plotted.meanings(figure)])
+
+
+def save_figure(figure: Figure, folder: Path, name: str, caption: str = "") -> None:
+    """In each format, with its data as CSV and its caption as text and as LaTeX."""
     folder.mkdir(exist_ok=True)
+    size, width = settings.figure_size(), figure.get_figwidth()
+    if size and width != theme.width_inches():  # it was not made by theme.panels()
+        figure.set_size_inches(*figure.get_size_inches() * theme.width_inches() / width)
+    dpi = theme.SIZE_PIXELS[size] / figure.get_figwidth() if size in theme.SIZE_PIXELS else 300
     figure.draw_without_rendering()
     figure.set_layout_engine("none")  # laid out once, and alike in every format
     for suffix, metadata in FORMATS.items():
         content = io.BytesIO()
-        figure.savefig(content, format=suffix, metadata=metadata)
+        figure.savefig(content, format=suffix, metadata=metadata, dpi=dpi)
         write_atomically(folder / f"{name}.{suffix}", content.getvalue())
+    words = full_caption(figure, caption)
+    texts = {
+        "csv": markup.csv(plotted.data(figure)),
+        "txt": f"{words}\n",
+        "tex": f"{markup.latex(words)}%\n",
+    }
+    for suffix, text in texts.items():
+        write_atomically(folder / f"{name}.{suffix}", text.encode())

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+import pandas as pd
 from matplotlib.axes import Axes
 
 from rockslab.analyse.profile import Profile
-from rockslab.present import theme
+from rockslab.present import plotted, theme
 
 FONT_POINTS = 5.5
 ROW_INCHES = 0.115
@@ -47,6 +48,8 @@ def flame(profile: Profile, *, least_share: float = 0.005, ax: Axes | None = Non
     rows = max((depth for *_, depth in boxes), default=0) + 1
 
     ax = ax or theme.panels(height=0.6 + rows * ROW_INCHES, wide=True)[0]
+    columns = ["function", "left", "share", "depth"]
+    plotted.keep(ax, pd.DataFrame(boxes, columns=columns), "Widths are shares, with no error bars.")
     inches = 0.95 * ax.figure.bbox.width / ax.figure.dpi / len(ax.figure.axes)
     for name, left, width, depth in boxes:
         colours = ENGINE_COLOURS if name.startswith(ENGINE_PREFIXES) else OTHER_COLOURS

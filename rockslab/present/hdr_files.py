@@ -10,6 +10,7 @@ from hdrh.log import HistogramLogWriter
 
 from rockslab.analyse.histogram import Histogram
 from rockslab.analyse.runs import Runs
+from rockslab.common import settings
 from rockslab.common.errors import SpecError
 from rockslab.common.files import write_atomically
 
@@ -26,6 +27,8 @@ def write_hgrm(runs: Runs, path: str | Path, latency: str | None = None, **where
 
 def write_hlog(runs: Runs, path: str | Path, latency: str | None = None, **where: Any) -> None:
     """One operation of one trial, as a log with a histogram of nanoseconds for each interval."""
+    if settings.replay():  # published data has no histogram for each interval
+        return
     measured, *others = runs.where(where).rows
     if others:
         raise SpecError("A log holds one operation of one trial: choose its arm, group and block=.")

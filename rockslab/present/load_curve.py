@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 
 from rockslab.analyse.rate_search import RateSearch
-from rockslab.present import theme
+from rockslab.present import plotted, theme
 from rockslab.present.scaling import draw_spread
 
 
@@ -14,6 +14,8 @@ def load_curve(search: RateSearch, *, ax: Axes | None = None) -> Axes:
     for number, percentile in enumerate(dict.fromkeys([search.percentile, 50])):
         estimates, style = [search.latency(rate, percentile) for rate in rates], theme.style(number)
         ax.plot(rates, [e.value for e in estimates], label=f"p{percentile:g}", **style)
+        places = [{"series": f"p{percentile:g}", "rate_per_s": rate} for rate in rates]
+        plotted.keep_estimates(ax, list(zip(places, estimates, strict=True)))
         draw_spread(ax, rates, estimates, style["color"])
     ax.axhline(search.limit_ns, color=theme.GREY, linestyle="--", linewidth=0.8, label="limit")
     if search.rate:

@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection
 from rockslab.analyse.estimate import Estimate
 from rockslab.analyse.runs import Runs
 from rockslab.common.errors import SpecError
-from rockslab.present import theme
+from rockslab.present import plotted, theme
 from rockslab.present.labels import factor_words, mark_imported, metric_words, series
 
 
@@ -38,13 +38,18 @@ def scaling(
 
     title, parts = series(runs, name, leave_out=x)
     handles: dict[str, Any] = {}
+    kept = []
     for number, (label, part) in enumerate(parts.items()):
-        points = {place[level]: arm.estimate(name) for (level,), arm in part.split(x).items()}
+        arms = {level: arm.estimate(name) for (level,), arm in part.split(x).items()}
+        kept += [({"series": label, x: level}, estimate) for level, estimate in arms.items()]
+        points = {place[level]: estimate for level, estimate in arms.items()}
         xs = sorted(points)
         estimates, style = [points[at] for at in xs], theme.style(number)
         (handles[label or "measured"],) = ax.plot(xs, [e.value for e in estimates], **style)
         draw_spread(ax, xs, estimates, style["color"])
+    plotted.keep_estimates(ax, kept)
     if len(theirs):
+        plotted.keep(ax, ({"series": "published", x: at, "value": v} for at, v in theirs.items()))
         xs = [place[level] for level in theirs.index]
         (handles["published"],) = ax.plot(xs, theirs.to_numpy(), linestyle=":", **theme.PUBLISHED)
 
@@ -83,15 +88,18 @@ def bars(
     levels = runs.levels(x)
     title, parts = series(runs, name, leave_out=x)
     thickness = 0.75 / len(parts)
-    handles = []
-    for number, part in enumerate(parts.values()):
+    handles, kept = [], []
+    for number, (label, part) in enumerate(parts.items()):
         arms = {level: arm.estimate(name) for (level,), arm in part.split(x).items()}
+        kept += [({"series": label, x: level}, estimate) for level, estimate in arms.items()]
         ys = [levels.index(level) + (number - (len(parts) - 1) / 2) * thickness for level in arms]
         values = [estimate.value for estimate in arms.values()]
         handles.append(ax.barh(ys, values, thickness, **theme.fill(number)))
         draw_spread(ax, ys, list(arms.values()), "black", lying=True)
 
+    plotted.keep_estimates(ax, kept)
     if ceiling is not None:
+        plotted.keep(ax, [{"series": "ceiling", "value": float(ceiling)}])
         ax.axvline(float(ceiling), color="black", linestyle="--", linewidth=0.8)
     _finish_bars(ax, levels, name)
     mark_imported(ax, runs)
@@ -110,6 +118,9 @@ def stacked(parts: pd.DataFrame, metric: str, *, ax: Axes | None = None) -> Axes
         ax.barh(ys, parts[name], 0.7, starts[name], **theme.fill(number))
         for number, name in enumerate(parts)
     ]
+    plotted.keep(
+        ax, parts.rename_axis("series").reset_index(), "Stacked bars are means, with no error bars."
+    )
     _finish_bars(ax, list(parts.index), metric)
     ax.legend(handles, map(theme.literal, parts))
     return ax

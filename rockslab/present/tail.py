@@ -9,8 +9,12 @@ from matplotlib.axes import Axes
 
 from rockslab.analyse.histogram import TAIL_SAMPLES
 from rockslab.analyse.runs import Runs
-from rockslab.present import theme
+from rockslab.present import plotted, theme
 from rockslab.present.labels import latency_words, mark_imported, series
+
+MEANING = (
+    "Each curve has all calls of {} run{}, with no error bars, and ends where ten remain beyond it."
+)
 
 
 def tail(
@@ -30,12 +34,14 @@ def tail(
     ax = ax or theme.panels()[0]
     title, parts = series(runs.where(where), "p99_ns")
     handles, farthest = [], 10.0
-    for number, part in enumerate(parts.values()):
+    for number, (label, part) in enumerate(parts.items()):
         histogram = part.histogram(latency)
         reach = max(histogram.count / TAIL_SAMPLES, 2)
         one_in = np.geomspace(2, reach, 200)
         values = histogram.percentiles(100 * (1 - 1 / one_in))
         handles += ax.plot(one_in, values, **theme.style(number, marked=False))
+        points = {"series": label, "percentile": 100 * (1 - 1 / one_in), "latency_ns": values}
+        plotted.keep(ax, pd.DataFrame(points), MEANING.format(len(part), "s" * (len(part) > 1)))
         farthest = max(farthest, reach)
 
     labels = [label or "measured" for label in parts]
@@ -44,6 +50,8 @@ def tail(
         look = dict(theme.PUBLISHED, marker=theme.MARKERS[number], linestyle=":")
         handles += ax.plot(one_in, curve.to_numpy(), **look)
         labels.append(f"{name}, published")
+        points = {"series": labels[-1], "percentile": curve.index, "latency_ns": curve.to_numpy()}
+        plotted.keep(ax, pd.DataFrame(points))
         farthest = max(farthest, one_in.max() * 1.001)
 
     ax.set(xscale="log", yscale="log", xlabel="Percentile", xlim=(2, farthest * 1.2))

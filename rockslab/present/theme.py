@@ -1,6 +1,6 @@
 """The one look of all figures: drawn at printed size, and readable in grey."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import matplotlib as mpl
@@ -10,10 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from rockslab.common import settings
 from rockslab.common.units import format_metric
 
 COLUMN_INCHES = 3.33
 PAGE_INCHES = 7.0
+# Across a 16:9 slide, six inches of 8-point text read as 18 points.
+SIZE_INCHES = {"one-column": COLUMN_INCHES, "two-column": PAGE_INCHES, "slide": 6.0, "blog": 6.5}
+SIZE_PIXELS = {"slide": 1920, "blog": 1600}
 
 # Okabe and Ito's colours, which people with any colour vision can tell apart.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
@@ -65,6 +69,17 @@ def _untouched(name: Any) -> bool:
     return bool(mpl.rcParams[name] == mpl.rcParamsDefault[name])
 
 
+def width_inches(wide: bool = True) -> float:
+    """The size that is being published, if one is."""
+    return SIZE_INCHES.get(settings.figure_size() or "", PAGE_INCHES if wide else COLUMN_INCHES)
+
+
+def legend_columns(labels: Iterable[str], inches: float) -> int:
+    """As many as fit in one row."""
+    widths = [0.5 + 0.06 * len(label) for label in labels]
+    return len(widths) if sum(widths) < inches else max(int(inches / max(widths)), 1)
+
+
 def panels(
     columns: int = 1,
     rows: int = 1,
@@ -73,7 +88,10 @@ def panels(
     sharey: bool | Literal["row"] = False,
 ) -> list[Axes]:
     """The axes of a new figure. One panel is a paper's column wide, unless `wide`; more, a page."""
-    size = (PAGE_INCHES if wide or columns > 1 else COLUMN_INCHES, height * rows)
+    width = width_inches(wide or columns > 1)
+    if width == COLUMN_INCHES:  # side by side they would not fit
+        columns, rows = 1, rows * columns
+    size = (width, height * rows)
     _, axes = plt.subplots(rows, columns, figsize=size, sharey=sharey, squeeze=False)
     return list(axes.flat)
 
@@ -87,7 +105,8 @@ def one_legend(axes: Sequence[Axes]) -> None:
         legend.remove()
     figure = axes[0].get_figure(root=True)
     assert figure is not None
-    figure.legend(entries.values(), entries, loc="outside upper right", ncols=len(entries))
+    columns = legend_columns(entries, figure.get_figwidth())
+    figure.legend(entries.values(), entries, loc="outside upper right", ncols=columns)
 
 
 def style(series: int, marked: bool = True) -> dict[str, Any]:

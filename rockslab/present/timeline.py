@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from rockslab.analyse.runs import Runs
 from rockslab.analyse.trial import Trial
 from rockslab.common.errors import SpecError
-from rockslab.present import theme
+from rockslab.present import plotted, theme
 from rockslab.present.labels import mark_imported
 
 CAUSES = {
@@ -31,7 +31,7 @@ def timeline(trial: Trial | Runs, axes: list[Axes] | None = None) -> list[Axes]:
     measured = [m for m in trial.operations if m.operation != "log"]  # a LOG times no operation
     if axes is None:
         heights = [3, 3, 1.7, 1.7] if measured else [2, 2]
-        size = (theme.PAGE_INCHES, 4.6 if measured else 2.6)
+        size = (theme.width_inches(), 4.6 if measured else 2.6)
         axes = list(plt.subplots(len(heights), sharex=True, figsize=size, height_ratios=heights)[1])
     files, work = axes[-2:]
 
@@ -44,6 +44,8 @@ def timeline(trial: Trial | Runs, axes: list[Axes] | None = None) -> list[Axes]:
     files.set(ylabel="L0 files", ylim=(0, max(files.get_ylim()[1] * 1.05, 1)))
     files.yaxis.set_major_locator(MaxNLocator(nbins=3, integer=True))
     _draw_spans(trial.spans, work, shaded=axes[:-1])
+    plotted.keep(files, gauges.reindex(columns=["time_s", "l0_files"]))
+    plotted.keep(work, trial.spans, "One trial, so there are no error bars.")
     for ax in axes:
         ax.set_xlim(0, trial.elapsed_s or 1)
     work.set_xlabel("Time (s)")
@@ -61,6 +63,8 @@ def _draw_operations(trial: Trial, rate: Axes, latency: Axes) -> None:
         rate.plot(middles, intervals["ops_per_s"], **style)
         latency.plot(middles, intervals["max_ns"], **style, linewidth=0.6, alpha=0.6)
         latency.plot(middles, intervals["p99_ns"], **style, linewidth=1.4)
+        plotted.keep(rate, intervals[["time_s", "ops_per_s"]].assign(series=measured.name))
+        plotted.keep(latency, intervals.drop(columns="ops_per_s").assign(series=measured.name))
         names.append(name)
         means.append(intervals["ops_per_s"].mean())
 

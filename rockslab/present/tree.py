@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from rockslab.common.units import format_bytes
-from rockslab.present import theme
+from rockslab.present import plotted, theme
 
 MOST_L0_LANES = 4
 
@@ -18,6 +18,7 @@ def tree(files: pd.DataFrame, *, title: str = "", ax: Axes | None = None) -> Axe
     """
     ax = ax or theme.panels(height=0.9 + 0.3 * tree_rows(files), wide=True)[0]
     place = _places(files)
+    plotted.keep(ax, files)
     top, ticks = 0.0, {}
     for level, part in files.groupby("level"):
         height = min(len(part), MOST_L0_LANES) / 2 + 0.5 if level == 0 else 1

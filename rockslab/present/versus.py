@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from rockslab.analyse.claims import Verdict
 from rockslab.analyse.estimate import Estimate
 from rockslab.common.errors import NotMeasuredError
-from rockslab.present import theme
+from rockslab.present import plotted, theme
 
 
 def versus(verdicts: Iterable[Verdict]) -> list[Axes]:
@@ -26,12 +26,16 @@ def versus(verdicts: Iterable[Verdict]) -> list[Axes]:
     if not by_unit:
         raise NotMeasuredError("No claim has been measured yet.")
     rows = [len(part) for part in by_unit.values()]
-    size = (theme.PAGE_INCHES, 0.3 + 0.36 * sum(rows) + 0.3 * len(rows))
+    width = theme.width_inches()
+    narrow = width == theme.COLUMN_INCHES
+    size = (width, 0.3 + (0.62 if narrow else 0.36) * sum(rows) + 0.3 * len(rows))
     figure, grid = plt.subplots(len(rows), figsize=size, height_ratios=rows, squeeze=False)
     axes = list(grid.flat)
     for ax, (unit, part) in zip(axes, by_unit.items(), strict=True):
-        _draw(ax, unit, part)
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
+        _draw(ax, unit, part, narrow)
+    figure.legend(
+        *axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=1 if narrow else 3
+    )
     return axes
 
 
@@ -51,12 +55,15 @@ def ratios(
             values.to_numpy(), range(len(rows)), linestyle="", label=theme.literal(source), **look
         )
     _draw_measured(ax, list(measured.values()))
+    labels = [{"series": row, **(sources.loc[row] if len(sources) else {})} for row in rows]
+    plotted.keep_estimates(ax, list(zip(labels, measured.values(), strict=True)), dots=False)
     _ratio_axis(ax)
     theme.show_units(ax.xaxis, "ratio")
     ax.set_yticks(range(len(rows)), map(theme.literal, rows))
     ax.set_ylim(len(rows) - 0.5, -0.5)
     if published is not None:
-        ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderpad=0)
+        columns = 3 if ax.figure.bbox.width / ax.figure.dpi > theme.COLUMN_INCHES + 1 else 1
+        ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, borderpad=0)
     return ax
 
 
@@ -71,7 +78,7 @@ def _ratio_axis(ax: Axes) -> None:
     ax.axvline(1, color=theme.GREY, linewidth=0.6, zorder=0.8)
 
 
-def _draw(ax: Axes, unit: str, verdicts: list[Verdict]) -> None:
+def _draw(ax: Axes, unit: str, verdicts: list[Verdict], narrow: bool) -> None:
     ys = range(len(verdicts))
     claims = [verdict.claim for verdict in verdicts]
     ours = [verdict.estimate for verdict in verdicts if verdict.estimate is not None]
@@ -81,15 +88,25 @@ def _draw(ax: Axes, unit: str, verdicts: list[Verdict]) -> None:
     published = [claim.published for claim in claims]
     ax.plot(published, ys, linestyle="", markersize=6.5, label="published", **theme.PUBLISHED)
     _draw_measured(ax, ours)
+    labels = [
+        {"claim": v.claim.statement, "published": v.claim.published, "verdict": v.verdict}
+        for v in verdicts
+    ]
+    plotted.keep_estimates(ax, list(zip(labels, ours, strict=True)), dots=False)
 
     if unit == "ratio" and min(lows) > 0:
         _ratio_axis(ax)
     else:
         ax.xaxis.set_major_locator(MaxNLocator(nbins=4, steps=[1, 2, 2.5, 5, 10]))
     theme.show_units(ax.xaxis, unit)
-    ax.set_yticks(ys, [theme.literal(textwrap.fill(claim.statement, 44)) for claim in claims])
+    words = [v.verdict + ("*" if v.unmet else "") for v in verdicts]
+    texts = [textwrap.fill(claim.statement, 26 if narrow else 44) for claim in claims]
+    if narrow:
+        texts = [f"{text}:\n{word}" for text, word in zip(texts, words, strict=True)]
+    else:
+        right = ax.secondary_yaxis("right")
+        right.set_ticks(list(ys), words)
+        right.tick_params(length=0)
+        right.spines["right"].set_visible(False)
+    ax.set_yticks(ys, map(theme.literal, texts))
     ax.set_ylim(len(verdicts) - 0.5, -0.5)
-    words = ax.secondary_yaxis("right")
-    words.set_ticks(list(ys), [v.verdict + ("*" if v.unmet else "") for v in verdicts])
-    words.tick_params(length=0)
-    words.spines["right"].set_visible(False)

@@ -29,37 +29,45 @@ class Record:
     @cached_property
     def timeline(self) -> pd.DataFrame:
         """Read on first use: most questions need only the summary."""
-        try:
-            return pd.read_parquet(
-                self.path.with_suffix(".parquet"), page_checksum_verification=True
-            )
-        except (OSError, ValueError) as error:
-            raise StoreError(
-                f"The timeline of {self.path} is damaged ({error}). "
-                "Delete that record and run its sweep again."
-            ) from None
+        return read_timeline(self.path.with_suffix(".parquet"))
+
+
+def read_timeline(path: Path) -> pd.DataFrame:
+    try:
+        return pd.read_parquet(path, page_checksum_verification=True)
+    except (OSError, ValueError) as error:
+        raise StoreError(
+            f"The timeline {path} is damaged ({error}). Delete that record and run its sweep again."
+        ) from None
+
+
+def timeline_bytes(rows: pd.DataFrame) -> bytes:
+    return rows.to_parquet(compression="zstd", index=False, write_page_checksum=True)
 
 
 def write_record(path: Path, summary: Json, timeline: list[Json]) -> Record:
     """The summary goes last, so a record whose summary exists is whole."""
-    rows = pd.DataFrame(timeline) if timeline else pd.DataFrame(columns=["type", "time_s"])
-    table = rows.to_parquet(compression="zstd", index=False, write_page_checksum=True)
+    table = timeline_bytes(pd.DataFrame(timeline, columns=None if timeline else ["type", "time_s"]))
     summary = {"format": FORMAT, **summary, "timeline_bytes": len(table)}
     write_atomically(path.with_suffix(".parquet"), table)
     write_atomically(path, json.dumps(summary, allow_nan=False).encode())
     return Record(path, summary)
 
 
+def check_summary(path: Path, summary: Json) -> Json:
+    if summary["format"] > FORMAT:
+        raise StoreError(
+            f"{path} has result format {summary['format']}, and this rockslab reads up to "
+            f"{FORMAT}. Upgrade rockslab."
+        )
+    if missing := REQUIRED - summary.keys():
+        raise DamagedRecordError(path, f"it lacks {min(missing)!r}")
+    return summary
+
+
 def read_record(path: Path) -> Record:
     try:
-        summary = json.loads(path.read_bytes())
-        if summary["format"] > FORMAT:
-            raise StoreError(
-                f"{path} has result format {summary['format']}, and this rockslab reads up to "
-                f"{FORMAT}. Upgrade rockslab."
-            )
-        if missing := REQUIRED - summary.keys():
-            raise DamagedRecordError(path, f"it lacks {min(missing)!r}")
+        summary = check_summary(path, json.loads(path.read_bytes()))
         if path.with_suffix(".parquet").stat().st_size != summary["timeline_bytes"]:
             raise DamagedRecordError(path, "its timeline has the wrong size")
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:

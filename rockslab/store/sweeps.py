@@ -3,13 +3,16 @@
 Profiled runs lie in STUDY/profiles/ in the same way, where no search for timings finds them.
 """
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Self
 
 from rockslab.common.errors import StoreError
 from rockslab.common.files import Json, claim_folder
+from rockslab.store import packed
 from rockslab.store.record import DamagedRecordError, Record, read_record, write_record
 
 RECORDS = "b*-a*.json"
@@ -60,20 +63,30 @@ class SweepFolder:
 
 def stored_runs(folder: Path) -> list[Path]:
     """The run folders at or below `folder` that hold a record, the oldest first."""
-    newest: dict[Path, float] = {}
-    for record in folder.rglob(RECORDS):
-        if record.parent.parent.parent.name != "profiles":
-            newest[record.parent] = record.parent.stat().st_mtime
-    return sorted(newest, key=newest.__getitem__)
+    runs = []
+    for path, _, files in os.walk(folder):
+        holds = packed.SUMMARIES in files or any(fnmatch(file, RECORDS) for file in files)
+        if holds and Path(path).parent.parent.name != "profiles":
+            runs.append(Path(path).absolute())
+    return sorted(runs, key=lambda run: (run.stat().st_mtime, run))
 
 
 def sweep_name(folder: Path) -> str | None:
     """From the first record of the run that can be read."""
+    if (folder / packed.SUMMARIES).exists():
+        return str(packed.read_packed(folder)[0].summary["sweep"]["name"])
     for path in sorted(folder.glob(RECORDS)):
         with suppress(StoreError):
             return str(read_record(path).summary["sweep"]["name"])
     return None
 
 
+def study_of(run: Path) -> Path:
+    """Published data lies one folder deeper."""
+    return run.parents[3 if (run / packed.SUMMARIES).exists() else 2]
+
+
 def read_run(folder: Path) -> list[Record]:
+    if (folder / packed.SUMMARIES).exists():
+        return packed.read_packed(folder)
     return [read_record(path) for path in sorted(folder.glob(RECORDS))]

@@ -35,6 +35,8 @@ Json open_in_memory(Settings settings) {
   const auto log = std::make_shared<FeatureLog>();
   settings.options.env = memory.get();
   settings.options.info_log = log;
+  // Files in memory cannot be mapped. Beside direct reads the option stays, to be refused.
+  settings.options.allow_mmap_reads &= settings.options.use_direct_reads;
   try {
     Families families;
     const auto db = open_db(settings, "/check", families);

@@ -1,0 +1,75 @@
+"""Publishes a study: packs the trials that it used, and replays its notebook on those alone."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from rockslab.analyse.trial import Trial
+from rockslab.common.errors import SpecError, StoreError, unknown
+from rockslab.common.files import claim_folder, is_ours
+from rockslab.common.settings import FIGURE_SIZES
+from rockslab.lab.execute import replay
+from rockslab.lab.experiment import FILE
+from rockslab.lab.notebooks import read_notebook, without_outputs
+from rockslab.store import packed
+from rockslab.store.executed import Executed
+from rockslab.store.sweeps import read_run
+
+
+def publish(study: Executed, destination: Path, size: str | None = None) -> Path:
+    """Replaces the study's folder in `destination`, once the new one is whole."""
+    if size not in (None, *FIGURE_SIZES):
+        raise unknown("size", size, FIGURE_SIZES)
+    if study.scale == "smoke":
+        raise SpecError(f"{study.name} ran at the smoke scale, which is too short to publish.")
+    if not study.used:
+        raise StoreError(f"{study.name} names no stored trials. Run it by `rockslab run` first.")
+    target = destination / study.name
+    if target.resolve() == study.folder.resolve() and not (study.folder / "data").is_dir():
+        raise SpecError("Publishing into the results folder would replace the full records.")
+    claim_folder(target)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".publishing-", dir=destination) as work:
+            made = claim_folder(Path(work, "new", study.name))
+            _pack(study, made)
+            drawn = replay(made, Path(work, "drawn"), size)
+            for file in [
+                *drawn.glob("figures/*"),
+                *drawn.glob("tables"),
+                *drawn.glob("*.tex"),
+                *drawn.glob("*.json"),
+            ]:
+                file.rename(made / file.name)
+            target.rename(Path(work, "old"))
+            made.rename(target)
+    finally:
+        if is_ours(target) and len(list(target.iterdir())) == 1:
+            shutil.rmtree(target)
+    return target
+
+
+def _pack(study: Executed, made: Path) -> None:
+    """The data, and the notebook and the file that turn it into figures."""
+    notebook = without_outputs(read_notebook(study.folder / f"{study.name}.ipynb"))
+    lines = [line for line in notebook.metadata.rockslab if "run" in line]
+    for number, line in enumerate(lines, 1):
+        if line["run"] is None or not (source := study.folder / line["run"]).is_dir():
+            raise StoreError(f"The trials of {line['name']!r} are not in {study.folder}.")
+        shelf = "profiles" if "profiles" in Path(line["run"]).parts else "trials"
+        line["run"] = f"data/{shelf}/{number:02}/run-1"
+        if (source / packed.SUMMARIES).exists() or any(source.glob("fio-*.json")):
+            shutil.copytree(source, made / line["run"])
+            continue
+        trials = [Trial(r) for r in read_run(source) if r.summary["block"] < line["blocks"]]
+        if len(trials) != line["blocks"] * (trials[0].summary["sweep"]["arms"] if trials else 1):
+            raise StoreError(f"Some trials of {line['name']!r} are gone. Run {study.name} again.")
+        timelines = [trial.compact_timeline() for trial in trials]
+        packed.write_packed(made / line["run"], [trial.summary for trial in trials], timelines)
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number:02}"
+    text = json.dumps(notebook, indent=1, ensure_ascii=False, sort_keys=True)
+    (made / f"{study.name}.ipynb").write_text(text + "\n", encoding="utf-8")
+    for line in study.journal:
+        if line.get("experiment"):
+            (made / FILE).write_text(line["experiment"], encoding="utf-8")
