@@ -17,7 +17,7 @@ def spread(
     A machine gets one job at a time, however many workers it has. If a worker is lost, Dask runs
     its job again from the start. `tick` is told whether there is any worker.
     """
-    with _client(scheduler) as client:
+    with _client(scheduler) as client, client.as_current():
         from distributed import KilledWorker, wait
 
         waiting, running = list(jobs), dict[str, Any]()

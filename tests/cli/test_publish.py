@@ -26,7 +26,8 @@ runs = study.sweep("s", rl.RocksDB(), rl.Dataset(keys=999), load, vary={"arm": a
 study.figure("bars", rl.plot.bars(runs), "50% of <b>it</b>.")
 study.figure("time", rl.plot.timeline(runs[1]))
 study.figure("own", rl.plot.panels()[0].plot([1, 2], [3, 4])[0].axes)
-study.judge("p99_gain", runs.estimate("p99_ns", arm="=cmd|x") / runs.estimate("p99_ns", arm="$b_{c}"))
+hits, misses = (runs.estimate("p99_ns", arm=arm) for arm in arms)
+study.judge("p99_gain", hits / misses)
 study.scorecard()
 rl.say("<script>document.title = 'run'</script> [a](../gone.md) ![b](http://127.0.0.1:9/x.png)")
 study.table("speed", rl.table(runs, ["ops_per_s"]))
@@ -84,7 +85,7 @@ def test_its_data_alone_gives_the_same_bytes_with_no_native_code(workspace, tmp_
 
 
 def test_another_size(workspace, tmp_path):
-    succeed("publish", "--results", workspace / "results", "--size=slide", cwd=tmp_path)
+    succeed("publish", "--results", workspace / "results", "--size=slide", "--to", tmp_path)
     widths = {struct.unpack(">I", f.read_bytes()[16:20])[0] for f in tmp_path.rglob("*.png")}
     assert widths == {1920}
 
@@ -92,7 +93,9 @@ def test_another_size(workspace, tmp_path):
 def test_smoke_results_and_other_peoples_folders_are_refused(workspace, tmp_path):
     (tmp_path / "figures" / NAME).mkdir(parents=True)
     (tmp_path / "figures" / NAME / "mine.pdf").touch()
-    refusal = rockslab("publish", "--results", workspace / "results", cwd=tmp_path).stderr
+    refusal = rockslab(
+        "publish", "--results", workspace / "results", "--to", tmp_path / "figures"
+    ).stderr
     assert "did not make" in refusal
     succeed("run", NAME, "--scale=smoke", cwd=workspace)
     assert "too short to publish" in rockslab("publish", NAME, "--to", tmp_path / "out").stderr

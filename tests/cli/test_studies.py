@@ -45,6 +45,7 @@ def test_a_study_runs_and_stock_papermill_reuses_its_trials(study, results, tmp_
 
 def test_a_new_study_runs_as_it_is_and_is_never_overwritten(results, tmp_path):
     name = 'my "first" $study'
+    assert rockslab("init", tmp_path).returncode == 0
     assert rockslab("new", name, cwd=tmp_path).returncode == 0
     done = rockslab("run", name, "--scale", "smoke", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
