@@ -21,6 +21,7 @@ def test_its_examples_run(page, tmp_path, monkeypatch):
 
     def briefly(base, vary, repeats, seed):
         shorter = {"workload.seconds": min(base.workload.seconds, 0.3), "workload.warmup": 0}
+        vary = {f: levels for f, levels in vary.items() if f != "engine.build"}  # none is added
         return real_design(base.replace(shorter), vary, 1, seed)
 
     monkeypatch.setattr(sweep, "design", briefly)
@@ -32,7 +33,7 @@ def test_its_examples_run(page, tmp_path, monkeypatch):
     names = {}
     for code in blocks(page, "python"):
         exec(code, names)
-    assert any(isinstance(value, rl.Runs | rl.Profile) for value in names.values())
+    assert any(isinstance(value, rl.Runs | rl.Profile | rl.rocksdb.DB) for value in names.values())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

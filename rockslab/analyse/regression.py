@@ -46,8 +46,8 @@ class Row:
 @dataclass(frozen=True, repr=False)
 class Comparison:
     rows: list[Row]
-    differences: list[tuple[str, Any, Any]]
-    """What is not the same in the options, the specs, the build and the machine."""
+    differences: list[tuple[str, Any, Any]] | None
+    """In the options, the specs, the build and the machine. None if a side was imported."""
     unmatched: list[str]
 
     def having(self, verdict: str) -> list[Row]:
@@ -59,7 +59,9 @@ class Comparison:
     def plain(self) -> Json:
         return {
             "ratios": [row.plain() for row in self.rows],
-            "differences": [{"what": what, "a": a, "b": b} for what, a, b in self.differences],
+            "differences": [
+                {"what": what, "a": a, "b": b} for what, a, b in self.differences or []
+            ],
             "unmatched": self.unmatched,
             "regression": bool(self.having("regression")),
         }
@@ -75,8 +77,10 @@ class Comparison:
             }
             for row in self.rows
         )
-        lines = [f"  {what}: {a} → {b}" for what, a, b in self.differences]
+        lines = [f"  {what}: {a} → {b}" for what, a, b in self.differences or []]
         heading = "What differs:" if lines else "The options, build and machine are the same."
+        if self.differences is None:
+            heading = "An imported file does not tell its options, build and machine."
         alone = [f"Only in {where}" for where in self.unmatched]
         return "\n".join([table.to_string(index=False), "", heading, *lines, *alone])
 
@@ -96,21 +100,28 @@ def compare_sets(
         raise SpecError("The two have no sweep, arm and operation in common.")
     confidence = 1 - (1 - CONFIDENCE) / len(shared)  # it holds for all verdicts together
 
-    rows = []
+    rows, stated = [], True
     differences: dict[str, tuple[str, Any, Any]] = {}
     for place in shared:
-        # A paced group's throughput is its rate, whatever the engine does.
-        deciding = metric or ("p50_ns" if left[place][0].group_spec["rate"] else "keys_per_s")
+        # A paced group's throughput is its rate, whatever the engine does; a flush has none.
+        first = left[place][0]
+        latency = first.group_spec["rate"] or not metrics.value_of(first, "keys_per_s") > 0
+        usual = "p50_ns" if metrics.value_of(first, "p50_ns") > 0 else "mean_ns"
+        deciding = metric or (usual if latency else "keys_per_s")
         for name in dict.fromkeys([deciding, *SHOWN]):
             ours, theirs = (_estimate(name, side[place]) for side in (left, right))
-            if ours.value > 0 and theirs.value >= 0:
+            if name == deciding or (ours.value > 0 and theirs.value >= 0):
                 ratio = theirs.unpaired_ratio(ours, confidence)
                 verdict = _verdict(name, ratio, tolerance) if name == deciding else ""
                 rows.append(Row(place, name, ours, theirs, ratio, verdict))
         one, other = (dict(_facts(side[place][0].trial.summary)) for side in (left, right))
-        for what in one.keys() & other.keys():
-            if one[what] != other[what]:
-                differences.setdefault(what, (what, one[what], other[what]))
+        for what in one.keys() | other.keys():
+            # Two versions have many options that the other lacks.
+            if one.get(what) != other.get(what) and (
+                what in one.keys() & other.keys() or not what.startswith("options.")
+            ):
+                differences.setdefault(what, (what, one.get(what), other.get(what)))
+        stated &= "machine.cpu" in one.keys() & other.keys()
 
     sides = {"A": (left, right), "B": (right, left)}
     alone = [
@@ -119,7 +130,7 @@ def compare_sets(
         for p in x
         if p not in y
     ]
-    return Comparison(rows, sorted(differences.values()), alone)
+    return Comparison(rows, sorted(differences.values()) if stated else None, alone)
 
 
 def _by_place(sweeps: Mapping[str, Runs]) -> dict[Place, list[Measured]]:
@@ -156,7 +167,9 @@ def _facts(summary: Json) -> Iterator[tuple[str, Any]]:
         if isinstance(value, dict):
             for name, part in value.items():
                 yield from flat(f"{prefix}.{name}", part)
-        elif not isinstance(value, list):
+        elif isinstance(value, list):
+            yield from flat(prefix, dict(enumerate(value)))
+        else:
             yield prefix, value
 
     for part in ("options", "conditions", "machine", "software"):

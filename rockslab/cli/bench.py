@@ -82,6 +82,10 @@ def _scratch_on_its_device(folder: Path | None) -> Iterator[None]:
         yield
         return
     outside = folder if folder.is_dir() and not (folder / "CURRENT").exists() else folder.parent
+    if places.device(outside) != places.device(folder):
+        raise ResourceError(
+            f"The database fills the top folder of its disk, {folder}. Move it down one."
+        )
     with temporary_folder(outside) as scratch:
         os.environ["ROCKSLAB_SCRATCH"] = str(scratch)
         yield

@@ -26,7 +26,10 @@ def print_comparison(a: Path, b: Path, tolerance: float, metric: str | None, as_
     print(json.dumps(comparison.plain(), indent=1) if as_json else repr(comparison))
     if comparison.having("regression"):
         return 1
-    if comparison.having("too few trials") or not any(row.verdict for row in comparison.rows):
+    if any(where.startswith("A:") for where in comparison.unmatched):
+        print("B lacks some of what A has.", file=sys.stderr)
+        return 2
+    if comparison.having("too few trials"):
         print(
             "One trial has no interval. Measure each side with --repeats 3 or more.",
             file=sys.stderr,

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from rockslab.common.errors import RockslabError
+from rockslab.common.errors import RockslabError, SpecError
 
 app = typer.Typer(
     help="Reproducible storage-engine research in Jupyter notebooks.",
@@ -42,9 +42,7 @@ def run(
     ] = None,
     parameter: Annotated[
         list[str] | None,
-        typer.Option(
-            "-p", "--parameter", click_type=(str, str), metavar="NAME VALUE", help="Repeatable."
-        ),
+        typer.Option("-p", "--parameter", metavar="NAME VALUE", help="Repeatable."),
     ] = None,
     results: Results = None,
     scratch: Scratch = None,
@@ -64,7 +62,7 @@ def run(
         os.environ["ROCKSLAB_FRESH"] = "1"
     if scheduler:
         os.environ["ROCKSLAB_SCHEDULER"] = scheduler
-    pairs = [(pair[0], pair[1]) for pair in parameter or []]
+    pairs = [pair.partition("=")[::2] for pair in parameter or []]
     run_notebooks(study, [*pairs, *([("scale", scale)] if scale else [])], dry_run)
 
 
@@ -235,8 +233,18 @@ def clean(scratch: Scratch = None) -> None:
     free_caches()
 
 
+def joined_pairs(words: list[str]) -> list[str]:
+    """`-p NAME VALUE` as `-p NAME=VALUE`: Typer has no repeatable option with two values."""
+    for at in reversed(range(len(words) - 1)):
+        if words[0] == "run" and words[at] in ("-p", "--parameter") and "=" not in words[at + 1]:
+            if at + 2 == len(words):
+                raise SpecError(f"-p {words[at + 1]} needs a value.")
+            words[at + 1 : at + 3] = ["=".join(words[at + 1 : at + 3])]
+    return words
+
+
 def main() -> None:
     try:
-        app()
+        app(joined_pairs(sys.argv[1:]))
     except RockslabError as error:
         sys.exit(f"Error: {error}")

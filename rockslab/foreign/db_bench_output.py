@@ -117,7 +117,10 @@ def _reported(result: Json, buckets: Json) -> list[Reported]:
     """One row, or one for the whole and one for each kind of operation that has a histogram."""
     whole = {name: result[name] for name in ("ops_per_s", "elapsed_s", "operations")}
     whole |= {"keys_per_s": result["ops_per_s"], "hit_share": result["found_share"]}
-    whole["mean_ns"] = result["micros_per_op"] * 1e3
+    # Old versions print the inverse of the throughput, which is a mean only for one thread.
+    threads = result["micros_per_op"] * (result["ops_per_s"] or 0) / 1e6
+    if result["elapsed_s"] is not None or not 0 < threads < 1.5:
+        whole["mean_ns"] = result["micros_per_op"] * 1e3
     parts = []
     for kind, latency in result["latency"].items():
         stated = {f"{n[:-2]}_ns": value * 1e9 for n, value in latency.items() if n.endswith("_s")}

@@ -1,10 +1,13 @@
 """Spreads jobs over the machines of a Dask cluster. Dask is imported only when there is one."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
+from rockslab.common import settings
 from rockslab.common.errors import ResourceError, TrialError
+from rockslab.measure.machine import describe_machine
 
 T = TypeVar("T")
 
@@ -40,6 +43,21 @@ def spread(
         finally:
             for future in running.values():
                 future.cancel()
+
+
+def measuring_machines(scheduler: Any, wait: Callable[[], None]) -> object:
+    """What keeps results apart: this machine, or a cluster's kinds of machine once it has any."""
+    if not scheduler:
+        return describe_machine(settings.scratch_folder())
+    with _client(scheduler) as client:
+        while not (kinds := client.run(_kind_of_machine)):
+            wait()
+            time.sleep(1)
+    return sorted(set(kinds.values()))
+
+
+def _kind_of_machine() -> str:
+    return str(describe_machine(settings.scratch_folder()) | {"id": None})
 
 
 @contextmanager

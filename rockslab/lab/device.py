@@ -13,7 +13,7 @@ from rockslab.common.errors import NotMeasuredError
 from rockslab.common.files import Json, digest, write_atomically
 from rockslab.common.units import MIB
 from rockslab.describe.spec import Count, Seconds, Size, Spec
-from rockslab.lab.cluster import spread
+from rockslab.lab.cluster import measuring_machines, spread
 from rockslab.lab.plan import Plan
 from rockslab.lab.progress import Progress, relay
 from rockslab.measure import fio
@@ -47,8 +47,8 @@ def device_reads(
     spec = DeviceReads(repeats=repeats, **asked)
     if replayed := next_replayed("device"):
         return _estimate(*replayed)
-    cluster, scratch = settings.scheduler(), settings.scratch_folder()
-    machine = "a cluster" if cluster else describe_machine(scratch)
+    cluster = settings.scheduler()
+    machine = measuring_machines(cluster, lambda: Progress("device").wait("a worker"))
     key = digest({"spec": spec.replace(repeats=1).plain(), "machine": machine})
     place = SweepFolder.find(settings.chosen_folder(folder), key, settings.fresh())
     missing = [block for block in range(spec.repeats) if not _file(place.path, block).exists()]

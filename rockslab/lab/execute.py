@@ -6,7 +6,7 @@ import os
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -145,7 +145,8 @@ def _listening(pipe: Path, listen: Callable[[Json], None]) -> Iterator[Path]:
     def read(descriptor: int) -> None:
         with os.fdopen(descriptor) as lines:
             for line in iter(lines.readline, "\n"):
-                listen(json.loads(line))
+                with suppress(OSError):  # our own output may be a pipe that has closed
+                    listen(json.loads(line))
 
     reader = threading.Thread(target=read, args=[os.open(pipe, os.O_RDWR)], daemon=True)
     reader.start()

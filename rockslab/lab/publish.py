@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rockslab.analyse.trial import Trial
 from rockslab.common.errors import SpecError, StoreError, unknown
-from rockslab.common.files import claim_folder, is_ours
+from rockslab.common.files import MARKER, claim_folder, is_ours
 from rockslab.common.settings import FIGURE_SIZES
 from rockslab.lab.execute import replay
 from rockslab.lab.experiment import FILE
@@ -15,6 +15,8 @@ from rockslab.lab.notebooks import read_notebook, without_outputs
 from rockslab.store import packed
 from rockslab.store.executed import Executed
 from rockslab.store.sweeps import read_run
+
+LISTING = ".published"
 
 
 def publish(study: Executed, destination: Path, size: str | None = None) -> Path:
@@ -26,8 +28,8 @@ def publish(study: Executed, destination: Path, size: str | None = None) -> Path
     if not study.used:
         raise StoreError(f"{study.name} names no stored trials. Run it by `rockslab run` first.")
     target = destination / study.name
-    if target.resolve() == study.folder.resolve() and not (study.folder / "data").is_dir():
-        raise SpecError("Publishing into the results folder would replace the full records.")
+    if any((target / shelf).exists() for shelf in ("trials", "profiles")):
+        raise SpecError(f"{target} holds results, which publishing would replace. Use --to.")
     claim_folder(target)
     try:
         with tempfile.TemporaryDirectory(prefix=".publishing-", dir=destination) as work:
@@ -41,12 +43,28 @@ def publish(study: Executed, destination: Path, size: str | None = None) -> Path
                 *drawn.glob("*.json"),
             ]:
                 file.rename(made / file.name)
+            _keep_additions(target, made)
             target.rename(Path(work, "old"))
             made.rename(target)
     finally:
         if is_ours(target) and len(list(target.iterdir())) == 1:
             shutil.rmtree(target)
     return target
+
+
+def _keep_additions(old: Path, new: Path) -> None:
+    """Lists what is published now, and takes over whatever was added to the last edition."""
+
+    def files(folder: Path) -> list[str]:
+        return sorted(str(f.relative_to(folder)) for f in folder.rglob("*") if not f.is_dir())
+
+    ours = json.loads((old / LISTING).read_bytes()) if (old / LISTING).exists() else []
+    (new / LISTING).write_text(json.dumps(files(new), indent=1) + "\n")
+    for name in set(files(old)) - {*ours, LISTING, MARKER}:
+        if (new / name).exists():
+            raise SpecError(f"{old / name} is yours, and publishing would replace it. Rename it.")
+        (new / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(old / name, new / name, follow_symlinks=False)
 
 
 def _pack(study: Executed, made: Path) -> None:

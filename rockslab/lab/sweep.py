@@ -17,12 +17,11 @@ from rockslab.describe.engines import Engine
 from rockslab.describe.host import Host
 from rockslab.describe.setup import Setup
 from rockslab.describe.workload import Workload
-from rockslab.lab.cluster import spread
+from rockslab.lab.cluster import measuring_machines, spread
 from rockslab.lab.plan import Plan
 from rockslab.lab.progress import Progress, relay
 from rockslab.lab.workbench import Workbench, run_block
 from rockslab.measure.lock import machine_lock
-from rockslab.measure.machine import describe_machine
 from rockslab.measure.trial import Outcome, conditions
 from rockslab.store.executed import next_replayed, note_use
 from rockslab.store.record import Record
@@ -71,9 +70,9 @@ class _Sweep:
         self.name, self.study, self.fresh, self.client = name, study, fresh, client
         self.planned, self.slots = planned, list(planned.slots())
         self.conditions = [conditions(arm.setup) for arm in planned.arms]
-        machine = "a cluster" if client else describe_machine(settings.scratch_folder())
-        self.key = digest([planned.plain(), self.conditions, machine])
         self.progress = Progress(name)
+        machine = measuring_machines(client, lambda: self.progress.wait("a worker"))
+        self.key = digest([planned.plain(), self.conditions, machine])
         self.here = Workbench(name, self._begin, self.progress.tick)
         self._find_stored()
 

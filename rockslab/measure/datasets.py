@@ -16,7 +16,7 @@ from rockslab.describe.operations import Batch
 from rockslab.describe.setup import Setup
 from rockslab.describe.workload import Workload
 from rockslab.measure import originals
-from rockslab.measure.engines import engine_facts
+from rockslab.measure.engines import engine_facts, native_build
 from rockslab.measure.placement import Placement
 from rockslab.measure.request import database_config, ingest_request, trial_request
 from rockslab.measure.runner import Tick, run_runner
@@ -43,7 +43,8 @@ def dataset_key(engine: Engine, dataset: Dataset) -> str | None:
             "Use shape='grown', which real writes build."
         )
     layout = facts.ingested_layout if is_ingested(engine, dataset) else facts.written_layout
-    return digest([RECIPE, engine.kind, engine.build, facts.version, layout, dataset.plain()])
+    build = engine.build and native_build(engine)  # a patched one keeps its name and version
+    return digest([RECIPE, engine.kind, build, facts.version, layout, dataset.plain()])
 
 
 def _existing_key(dataset: ExistingDataset) -> str:

@@ -17,7 +17,7 @@ def database_files(folder: Path) -> list[Path]:
     """With its WAL, wherever that is. Raises unless this is a database that no one is writing."""
     if not (folder / "CURRENT").is_file():
         raise SpecError(f"There is no RocksDB database at {folder}: it has no file CURRENT.")
-    if _is_locked(folder / "LOCK"):
+    if is_locked(folder / "LOCK"):
         raise SpecError(f"{folder} is open for writing. Close it, or name a checkpoint of it.")
     files = {file.name: file for file in folder.iterdir() if PARTS.fullmatch(file.name)}
     for options in sorted(folder.glob("OPTIONS-*"))[-1:]:
@@ -30,7 +30,7 @@ def database_files(folder: Path) -> list[Path]:
     return sorted(files.values())
 
 
-def _is_locked(file: Path) -> bool:
+def is_locked(file: Path) -> bool:
     """From the kernel's list: to open and close the file would drop this process's own lock."""
     if not file.exists():
         return False

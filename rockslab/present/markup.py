@@ -11,11 +11,25 @@ from rockslab.common.errors import SpecError
 from rockslab.common.files import digest
 from rockslab.common.units import significant
 
+SIGNS = {
+    "×": "times",
+    "≥": "geq",
+    "≤": "leq",
+    "≈": "approx",
+    "≠": "neq",
+    "∞": "infty",
+    "\N{MICRO SIGN}": "mu",
+}
+SIGNS |= {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεθλμπρστ"
+}
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
-    | {"×": r"\ensuremath{\times}", "µ": r"\ensuremath{\mu}", "−": r"\ensuremath{-}", "–": "--"}
+    | {"−": r"\ensuremath{-}", "–": "--"}
+    | {sign: f"\\ensuremath{{\\{name}}}" for sign, name in SIGNS.items()}
     | {"*": "{*}", "\n": " "}
 )
 DIGITS = dict(
@@ -70,7 +84,7 @@ def latex_table(table: pd.DataFrame, text_columns: int = 0) -> str:
 
 def _cells(table: pd.DataFrame) -> tuple[list[list[str]], list[list[str]], int]:
     """The rows of headings, the other rows, and how many columns label them."""
-    labelled = not isinstance(table.index, pd.RangeIndex)
+    labelled = not isinstance(table.index, pd.RangeIndex) or table.index.name is not None
     labels = table.index.nlevels * labelled
     headings = [
         [""] * labels + [str(name) for name in table.columns.get_level_values(level)]

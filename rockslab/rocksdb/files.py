@@ -1,11 +1,19 @@
 """Work on a database's files: backups, table files to ingest, and repair."""
 
+import os
+import re
+from pathlib import Path
 from typing import Self
 
-from rockslab.rocksdb import _native
+from rockslab.measure.originals import is_locked
+from rockslab.rocksdb import _native, errors
 from rockslab.rocksdb.arrays import Entries, column
 from rockslab.rocksdb.database import AnyPath, already_open
 from rockslab.rocksdb.options import ColumnFamilyOptions, Options, real_path, recipe
+
+OWN_FILES = re.compile(
+    r"(CURRENT|IDENTITY|LOCK|LOG|MANIFEST-\d+|OPTIONS-\d+|\d+\.(sst|blob|log|dbtmp))(\.(old\.\d+|tmp|dbtmp))?"
+)
 
 
 class BackupEngine(_native.BackupEngine):
@@ -14,10 +22,10 @@ class BackupEngine(_native.BackupEngine):
 
     def restore_backup(self, backup_id: int, db_dir: AnyPath, wal_dir: AnyPath) -> None:
         """Replace the database in `db_dir`, which must be closed."""
-        self._restore(backup_id, _closed(db_dir), real_path(wal_dir))
+        self._restore(backup_id, _replaceable(db_dir), _replaceable(wal_dir))
 
     def restore_latest_backup(self, db_dir: AnyPath, wal_dir: AnyPath) -> None:
-        self._restore(None, _closed(db_dir), real_path(wal_dir))
+        self._restore(None, _replaceable(db_dir), _replaceable(wal_dir))
 
 
 class SstFileWriter(_native.SstFileWriter):
@@ -50,4 +58,14 @@ def repair_db(db_name: AnyPath, opts: Options) -> None:
 def _closed(path: AnyPath) -> bytes:
     if _native.is_open(real_path(path)):
         raise already_open(path)
+    if is_locked(Path(os.fsdecode(real_path(path)), "LOCK")):
+        raise errors.RocksIOError(f"Another process has {os.fsdecode(path)} open.")
     return real_path(path)
+
+
+def _replaceable(path: AnyPath) -> bytes:
+    """RocksDB empties the folders that it restores into."""
+    for file in Path(os.fsdecode(real_path(path))).glob("*"):
+        if file.is_file() and not OWN_FILES.fullmatch(file.name):
+            raise errors.InvalidArgument(f"Restoring would delete {file}, which is not RocksDB's.")
+    return _closed(path)

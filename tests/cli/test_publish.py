@@ -84,13 +84,16 @@ def test_its_data_alone_gives_the_same_bytes_with_no_native_code(workspace, tmp_
     assert files(tmp_path / "again") == files(workspace / "figures")
 
 
-def test_another_size(workspace, tmp_path):
+def test_another_size_replaces_only_what_was_published(workspace, tmp_path):
+    shutil.copytree(workspace / "figures" / NAME, tmp_path / NAME)
+    (tmp_path / NAME / "notes.md").write_text("mine")
     succeed("publish", "--results", workspace / "results", "--size=slide", "--to", tmp_path)
     widths = {struct.unpack(">I", f.read_bytes()[16:20])[0] for f in tmp_path.rglob("*.png")}
     assert widths == {1920}
+    assert (tmp_path / NAME / "notes.md").read_text() == "mine"
 
 
-def test_smoke_results_and_other_peoples_folders_are_refused(workspace, tmp_path):
+def test_smoke_results_and_other_peoples_folders_are_refused(workspace, tmp_path, results):
     (tmp_path / "figures" / NAME).mkdir(parents=True)
     (tmp_path / "figures" / NAME / "mine.pdf").touch()
     refusal = rockslab(
@@ -98,6 +101,8 @@ def test_smoke_results_and_other_peoples_folders_are_refused(workspace, tmp_path
     ).stderr
     assert "did not make" in refusal
     succeed("run", NAME, "--scale=smoke", cwd=workspace)
+    onto_results = rockslab("publish", "--results=results", "--to", results, cwd=workspace)
+    assert "holds results" in onto_results.stderr
     assert "too short to publish" in rockslab("publish", NAME, "--to", tmp_path / "out").stderr
     assert not (tmp_path / "out").exists()
 

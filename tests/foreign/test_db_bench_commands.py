@@ -86,6 +86,11 @@ def test_old_flags_are_translated_with_their_units_or_listed():
     }
 
 
+def test_a_rate_limit_is_for_all_threads_together():
+    flags = "--benchmarks=overwrite --threads=8 --value_size=84 --benchmark_write_rate_limit=50000"
+    assert rl.db_bench(flags).specs()[2].overwrite.rate == 500
+
+
 def test_specs_measure_the_last_benchmark_after_those_before_it():
     command = rl.db_bench("--benchmarks=fillrandom,fillseq,flush,readmissing,stats --num=3000")
     runs = rl.sweep(*command.specs(), vary={"engine.bloom_bits": [0, 10]}, repeats=1)

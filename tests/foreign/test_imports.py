@@ -68,7 +68,7 @@ def test_db_bench_output_fills_our_tables_and_plots(imported, saved):
     assert reads.estimate("ops_per_s").value == pytest.approx(250_000)
     table = runs.frame("hit_share")
     assert table["p50_ns"].dropna().tolist() == [7500]
-    assert table["mean_ns"].tolist() == [2500, 2000, 8000, 3000]
+    assert table["mean_ns"].dropna().tolist() == [2500, 8000, 3000]
     assert table["ops_per_s"].isna().tolist() == [False, False, False, True]
     assert (set(table["imported"]), runs.checks().names) == ({"file"}, ["imported"])
     assert rl.plot.bars(runs).get_title("left") == "Imported from file"

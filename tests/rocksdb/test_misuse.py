@@ -254,9 +254,62 @@ db.put(b"a", b"1")
 if os.fork() == 0:
     try: db.flush()
     except rocksdb.errors.Closed as error: print(error)
+    try: rocksdb.DB(sys.argv[1] + "/new", db.options)
+    except rocksdb.errors.NotSupported as error: print("spawn" in str(error))
     sys.exit()
 print(os.wait()[1], db.get(b"a"))
 """,
         tmp_path,
     )
-    assert said.splitlines() == ["A database cannot be used after fork().", "0 b'1'"]
+    assert said.splitlines() == ["A database cannot be used after fork().", "True", "0 b'1'"]
+
+
+def test_writing_inside_a_transactions_own_loop(open_db):
+    db, keys = open_db(transactions="write_committed"), [b"%d" % n for n in range(9)]
+    with db.transaction() as transaction:
+        for key in keys:
+            transaction.put(key, key)
+        items = transaction.iteritems()
+        items.seek_to_first()
+        for key, value in items:
+            transaction.put(key, value * 10_000)
+    assert db.get_many(keys).to_pylist() == [key * 10_000 for key in keys]
+
+
+def test_a_batch_that_rocksdb_would_half_apply_is_refused_whole(open_db):
+    db, other = open_db(transactions="write_committed"), open_db("other")
+    theirs, dropped = other.create_column_family(b"f"), db.create_column_family(b"f")
+    batches = [rocksdb.WriteBatch() for _ in range(3)]
+    for batch in batches:
+        batch.put(b"a", b"1")
+    batches[0].merge(b"b", b"2")
+    batches[1].put((theirs, b"b"), b"2")
+    batches[2].put((dropped, b"b"), b"2")
+    db.drop_column_family(dropped)
+    for batch in [*batches, rocksdb.WriteBatch(batches[0].data())]:
+        with pytest.raises((ValueError, errors.NotSupported)):
+            db.write(batch)
+    with pytest.raises(errors.NotSupported):
+        db.transaction().merge(b"b", b"2")
+    db.flush()
+    assert len(db.scan()) == 0
+
+
+def test_a_reader_beside_a_writer_changes_nothing(db):
+    db.put((db.create_column_family(b"f"), b"a"), b"1")
+    reader = rocksdb.DB(db.path, None, {b"f": rocksdb.ColumnFamilyOptions()}, read_only=True)
+    for call in [
+        reader.flush,
+        lambda: reader.drop_column_family(reader.column_families[1]),
+        lambda: reader.set_options(max_open_files=99),
+    ]:
+        with pytest.raises(errors.NotSupported, match="read-only"):
+            call()
+
+
+def test_a_backup_is_not_restored_over_other_files(db, tmp_path):
+    backups = rocksdb.BackupEngine(tmp_path / "backups")
+    backups.create_backup(db)
+    (tmp_path / "thesis.tex").touch()
+    with pytest.raises(errors.InvalidArgument, match="thesis"):
+        backups.restore_latest_backup(tmp_path / "new", tmp_path)

@@ -1,4 +1,4 @@
-"""db_bench's benchmarks as workloads. Its counts and rates are a thread's; ours are a group's."""
+"""db_bench's benchmarks as workloads. Its counts are a thread's, and ours are a group's."""
 
 import re
 from dataclasses import dataclass
@@ -162,7 +162,7 @@ class _Maker:
     ) -> Json:
         threads = threads or self.threads
         count = None if timed and self.duration else -(-entries // size) * threads
-        return {"threads": threads, "count": count, **_paced(rate * threads / size)}
+        return {"threads": threads, "count": count, **_paced(rate / size)}
 
 
 def _paced(rate: float) -> Json:

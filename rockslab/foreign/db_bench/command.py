@@ -22,6 +22,11 @@ from rockslab.foreign.options_file import read_options_file
 from rockslab.measure.engines import engine_facts, option_names
 
 CHANGES_THE_MACHINE = ("numactl", "taskset", "cgexec", "chrt", "ionice", "nice", "systemd-run")
+NOT_IN_A_FILE = (
+    *("sync", "disable_wal", "verify_checksums", "total_order_seek", "readahead_size"),
+    *("statistics", "perf_context", "rate_limiter_bytes_per_sec"),
+    *("transactions", "skip_concurrency_control"),
+)
 CHANGES_THE_PROCESS = ("LD_PRELOAD", "LD_LIBRARY_PATH")
 
 
@@ -65,6 +70,8 @@ class DbBench:
         flags.set_aside()
         engine = _engine(flags, base)
         unresolved = [] if overridden else list(dict.fromkeys(call.unresolved))
+        if UNKNOWN in call.environment.get("TEST_TMPDIR", "") and "db" not in flags.given:
+            unresolved.append("TEST_TMPDIR")
         return cls(flags, engine, databases, call.environment, unresolved, list(flags.left))
 
     @property
@@ -156,15 +163,9 @@ def _engine(flags: Flags, base: Engine) -> Engine:
 
     # As in db_bench, the file wins, but for what such a file cannot hold.
     loaded = read_options_file(file, base.build)
-    outside = (
-        "sync",
-        "disable_wal",
-        "statistics",
-        "verify_checksums",
-        "transactions",
-        "perf_context",
-    )
-    kept = {n: v for n, v in options.items() if n in outside or n.startswith("block_cache")}
+    kept = {n: v for n, v in options.items() if n in NOT_IN_A_FILE or n.startswith("block_cache")}
+    if not loaded.engine.options().keys() & {"filter_policy", "bloom_bits"}:
+        kept |= {n: v for n, v in options.items() if n in ("filter_policy", "bloom_bits")}
     for name, value in options.items():
         if name not in kept and (DEFAULTS | {"num_levels": 7}).get(name) != value:
             flags.notes.append(Note(name, "no effect", "--options_file decides the options"))

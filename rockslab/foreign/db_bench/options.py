@@ -1,5 +1,6 @@
 """db_bench's flags as RocksDB's options."""
 
+import re
 from collections.abc import Collection
 
 from rockslab.common.files import Json
@@ -52,6 +53,9 @@ STRUCTURES = {
     "compression_": "compression_opts",
     "fifo_compaction_": "compaction_options_fifo",
 }
+DEFAULT_AT_ZERO = re.compile(
+    r"universal_(size_ratio|m.._merge_width|max_size_amplification_percent)"
+)
 OLD_NAMES = {"rate_limit": "hard_rate_limit", "bufferedio": "allow_os_buffer"}
 
 
@@ -81,7 +85,7 @@ def rocksdb_options(flags: Flags, known: Collection[str]) -> Json:
             options[flag] = plain_value(flags.left.pop(flag).replace(",", ":"))
         elif prefix:
             del flags.left[flag]
-            if prefix != "universal_" or plain_value(text) != 0:  # there 0 means the default
+            if not (DEFAULT_AT_ZERO.fullmatch(flag) and text == "0"):
                 field = {flag.removeprefix(prefix): plain_value(text)}
                 options[STRUCTURES[prefix]] = options.get(STRUCTURES[prefix], {}) | field
     return options

@@ -14,7 +14,7 @@ from rockslab.measure.machine import filesystem
 
 
 def folder(flags: Flags, environment: dict[str, str]) -> Path | None:
-    named = flags.take("db", "") or environment.get("TEST_TMPDIR")
+    named = flags.take("db", "") if "db" in flags.given else environment.get("TEST_TMPDIR")
     return Path(named).expanduser().absolute() if named else None
 
 

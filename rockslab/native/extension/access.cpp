@@ -80,6 +80,14 @@ void erase(Core& core, const WriteOptions& options, Key key) {
             [&](const WriteOptions& how) { return core.db->Delete(how, family, bytes); });
 }
 
+// What a batch asks of each column family that it names. RocksDB would find out too late: after
+// logging the batch, and applying half of it.
+struct Need {
+  bool merges = false;
+  std::optional<std::weak_ptr<Core>> database;
+};
+using Needs = std::map<uint32_t, Need>;
+
 // Lists a batch's entries as python-rocksdb does. Any other kind of entry is an error.
 struct Lister : rocksdb::WriteBatch::Handler {
   Status PutCF(uint32_t id, const Slice& key, const Slice& value) override {
@@ -93,38 +101,54 @@ struct Lister : rocksdb::WriteBatch::Handler {
 
   Status add(const char* kind, uint32_t id, const Slice& key, const Slice& value) {
     const nb::object place = id ? nb::object(nb::make_tuple(id, to_python(key))) : to_python(key);
+    needs[id].merges |= kind == std::string_view("Merge");
     entries.append(nb::make_tuple(kind, place, to_python(value)));
     return Status::OK();
   }
 
   nb::list entries;
+  Needs needs;
 };
 
 struct Batch {
-  nb::list entries() {
+  Lister listed() {
     const Exclusive turn(busy, "batch");
     Lister lister;
     check(batch.Iterate(&lister));
-    return lister.entries;
+    return lister;
   }
 
   template <typename Change>
-  void change(Key key, Change make) {
+  void change(Key key, bool merges, Change make) {
     const Exclusive turn(busy, "batch");
     const auto [family, bytes] = split_key(key);
+    if (merges) needs[family ? family->id : 0].merges = true;
     if (!family) return check(make(nullptr, bytes));
     const auto core = family->core.lock();
     if (!core) fail("Closed", "The column family's database is closed.");
     const Use use(*core);
+    auto& database = needs[family->id].database;
+    if (database && database->lock() != core)
+      throw std::invalid_argument("A batch is for one database.");
+    database = core;
     check(make(core->family(family).handle, bytes));
   }
 
   rocksdb::WriteBatch batch;
+  Needs needs;
   bool busy = false;
 };
 
 void write_batch(Core& core, const WriteOptions& options, Batch& batch) {
   const Exclusive turn(batch.busy, "batch");
+  for (const auto& [id, need] : batch.needs) {
+    const auto family = std::ranges::find(core.families, id, &Family::id);
+    if (family == core.families.end() || (need.database && need.database->lock().get() != &core)) {
+      throw std::invalid_argument("The batch names a column family of another database.");
+    }
+    core.family(family->get());
+    if (need.merges) require_merge_operator(**family);
+  }
   core.run([&] { return core.db->Write(options, &batch.batch); });
 }
 
@@ -137,7 +161,7 @@ void bind_batch(nb::module_& module) {
             Batch made;
             if (const auto bytes = data.unless_none()) {
               made.batch = rocksdb::WriteBatch(bytes->ToString());
-              made.entries();  // a damaged batch must not reach the WAL
+              made.needs = made.listed().needs;  // which also refuses a damaged one
             }
             new (self) Batch(std::move(made));
           },
@@ -145,33 +169,34 @@ void bind_batch(nb::module_& module) {
       .def(
           "put",
           [](Batch& self, Key key, Bytes value) {
-            self.change(key,
+            self.change(key, false,
                         [&](Handle in, Slice k) { return self.batch.Put(in, k, value.slice()); });
           },
           "key"_a, "value"_a)
       .def(
           "merge",
           [](Batch& self, Key key, Bytes value) {
-            self.change(key,
+            self.change(key, true,
                         [&](Handle in, Slice k) { return self.batch.Merge(in, k, value.slice()); });
           },
           "key"_a, "value"_a)
       .def(
           "delete",
           [](Batch& self, Key key) {
-            self.change(key, [&](Handle in, Slice k) { return self.batch.Delete(in, k); });
+            self.change(key, false, [&](Handle in, Slice k) { return self.batch.Delete(in, k); });
           },
           "key"_a)
       .def("clear",
            [](Batch& self) {
              const Exclusive turn(self.busy, "batch");
              self.batch.Clear();
+             self.needs.clear();
            })
       .def("data", [](Batch& self) { return to_python(self.batch.Data()); })
       .def("count", [](Batch& self) { return self.batch.Count(); })
       .def("__iter__", [](Batch& self) {
         using Entry = nb::typed<nb::tuple, nb::str, nb::any, nb::bytes>;
-        return nb::typed<nb::iterator, Entry>(nb::iter(self.entries()));
+        return nb::typed<nb::iterator, Entry>(nb::iter(self.listed().entries));
       });
 }
 

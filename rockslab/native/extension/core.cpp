@@ -27,6 +27,12 @@ void wait_until(Condition condition) {
 std::shared_ptr<Core> Core::open(const std::string& path, nb::handle recipe,
                                  const NamedRecipes& families, bool read_only) {
   if (in_callback) fail("Error", "A callback cannot open a database.");
+  if (!read_only && forks_at_first_opening.value_or(forks) != forks) {
+    fail("NotSupported",
+         "RocksDB has no background threads after fork(). Start this process by multiprocessing's "
+         "'spawn' method.");
+  }
+  if (!forks_at_first_opening) forks_at_first_opening = forks;
   std::exchange(orphans, {});
   const std::shared_ptr<Core> core(new Core, destroy);
   core->path = path;
@@ -138,7 +144,8 @@ void Core::destroy(Core* core) {
 std::shared_ptr<Family> Core::add_family(rocksdb::ColumnFamilyHandle* handle,
                                          const rocksdb::Options& options) {
   return families.emplace_back(new Family{weak_from_this(), handle, handle->GetName(),
-                                          handle->GetID(), !table_options(options)});
+                                          handle->GetID(), !table_options(options),
+                                          options.merge_operator != nullptr});
 }
 
 const Family& Core::family(const Family* asked) const {
@@ -163,6 +170,14 @@ std::pair<const Family*, rocksdb::Slice> split_key(Key key) {
 std::pair<rocksdb::ColumnFamilyHandle*, rocksdb::Slice> Core::locate(Key key) const {
   const auto [asked, bytes] = split_key(key);
   return {family(asked).handle, bytes};
+}
+
+void Core::require_writable() const {
+  if (read_only) fail("NotSupported", "The database is open read-only.");
+}
+
+void require_merge_operator(const Family& family) {
+  if (!family.merges) fail("NotSupported", "A merge needs Options(merge_operator=...).");
 }
 
 Use::Use(Core& core) : core_(core) {

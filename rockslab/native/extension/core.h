@@ -28,6 +28,7 @@ struct Family {
   std::string name;
   uint32_t id;
   bool forward_only;
+  bool merges;
   bool dropped = false;
 };
 
@@ -68,11 +69,15 @@ class Core : public std::enable_shared_from_this<Core> {
   const Family& family(const Family* asked) const;
   std::pair<rocksdb::ColumnFamilyHandle*, rocksdb::Slice> locate(Key key) const;
 
+  // RocksDB leaves some calls unguarded on a read-only database.
+  void require_writable() const;
+
   // JSON lines, the oldest first.
   std::vector<std::string> events();
 
   // A child of fork() has none of RocksDB's threads, and must leave inherited databases alone.
   static inline int forks = 0;
+  static inline std::optional<int> forks_at_first_opening;
 
   std::string path;
   bool read_only = false;
@@ -143,6 +148,9 @@ class Exclusive {
  private:
   bool& busy_;
 };
+
+// RocksDB would log such a merge, and then fail at every flush and every opening.
+void require_merge_operator(const Family& family);
 
 // A key's column family, which is null for the default one, and its bytes.
 std::pair<const Family*, rocksdb::Slice> split_key(Key key);

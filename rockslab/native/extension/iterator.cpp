@@ -3,15 +3,21 @@
 namespace rockslab {
 
 Cursor::Cursor(Core& core, rocksdb::Iterator* at, const Family* family, Yields yields,
-               std::shared_ptr<void> source, std::shared_ptr<Turn> turn)
+               std::shared_ptr<void> source, std::shared_ptr<Turn> transaction)
     : at_(at),
       family_(family ? nb::find(family) : nb::object()),
       forward_only_(core.family(family).forward_only),
       yields_(yields),
       source_(std::move(source)),
-      turn_(std::move(turn)),
+      turn_(transaction ? transaction : std::make_shared<Turn>()),
       epoch_(turn_->epoch),
-      lease_(core, [at] { delete at; }) {}
+      lease_(core, [at] { delete at; }) {
+  if (transaction) copy_.emplace();
+}
+
+void Cursor::arrive() {
+  if (copy_ && at_->Valid()) copy_.emplace(at_->key().ToString(), at_->value().ToString());
+}
 
 void Cursor::check_usable(bool backward) const {
   if (epoch_ != turn_->epoch) fail("Closed", "This iterator's transaction has moved on.");
@@ -25,6 +31,7 @@ void Cursor::move(bool backward, Move body) {
   check_usable(backward);
   lease_.core().run([&] {
     body(*at_);
+    arrive();
     return at_->status();
   });
 }
@@ -38,10 +45,13 @@ nb::object Cursor::entry(bool step, bool backward) {
     core.callbacks.check(at_->status());
     return {};
   }
-  nb::object found = to_python(yields_ == Yields::kValues ? at_->value() : at_->key());
+  const auto value = [&] { return to_python(copy_ ? copy_->second : at_->value()); };
+  nb::object found =
+      yields_ == Yields::kValues ? value() : to_python(copy_ ? copy_->first : at_->key());
   if (family_.is_valid() && yields_ != Yields::kValues) found = nb::make_tuple(family_, found);
-  if (yields_ == Yields::kItems) found = nb::make_tuple(found, to_python(at_->value()));
+  if (yields_ == Yields::kItems) found = nb::make_tuple(found, value());
   if (step) core.briefly([&] { backward ? at_->Prev() : at_->Next(); });
+  if (step) arrive();
   return found;
 }
 

@@ -17,7 +17,7 @@ class Cursor {
  public:
   // Takes `at` over. `source` is whatever has to outlive it.
   Cursor(Core& core, rocksdb::Iterator* at, const Family* family, Yields yields,
-         std::shared_ptr<void> source, std::shared_ptr<Turn> turn = std::make_shared<Turn>());
+         std::shared_ptr<void> source, std::shared_ptr<Turn> transaction = nullptr);
 
   template <typename Move>
   void move(bool backward, Move body);
@@ -27,6 +27,7 @@ class Cursor {
 
  private:
   void check_usable(bool backward) const;
+  void arrive();
 
   rocksdb::Iterator* at_;
   nb::object family_;  // keys come paired with it, if the caller named one
@@ -35,6 +36,8 @@ class Cursor {
   std::shared_ptr<void> source_;
   std::shared_ptr<Turn> turn_;
   uint64_t epoch_;
+  // A transaction's own entries lie in a buffer that its next write may move.
+  std::optional<std::pair<std::string, std::string>> copy_;
   Lease lease_;
 };
 

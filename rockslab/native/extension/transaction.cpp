@@ -148,6 +148,8 @@ void bind_transactions(nb::module_& module, DatabaseClass& db) {
       .def(
           "merge",
           [](Transaction& self, Key key, Bytes value) {
+            const Use use(self.core());
+            require_merge_operator(self.core().family(split_key(key).first));
             self.write(key, [v = value.slice()](Inner& t, Handle in, Slice k) {
               return t.Merge(in, k, v);
             });

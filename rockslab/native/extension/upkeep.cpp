@@ -10,6 +10,7 @@ namespace {
 using Row = nb::typed<nb::dict, nb::str, nb::any>;
 
 std::shared_ptr<Family> create_family(Core& core, Bytes name, nb::handle recipe) {
+  core.require_writable();
   const rocksdb::Options options = core.callbacks.settings_from(recipe).options;
   rocksdb::ColumnFamilyHandle* handle = nullptr;
   core.run([&, its = name.slice().ToString()] {
@@ -19,6 +20,7 @@ std::shared_ptr<Family> create_family(Core& core, Bytes name, nb::handle recipe)
 }
 
 void drop_family(Core& core, Family& family) {
+  core.require_writable();
   core.run([&, handle = core.family(&family).handle] { return core.db->DropColumnFamily(handle); });
   family.dropped = true;
 }
@@ -30,6 +32,7 @@ std::vector<std::shared_ptr<Family>> live_families(Core& core) {
 }
 
 void flush(Core& core, const Family* family) {
+  core.require_writable();
   std::vector<rocksdb::ColumnFamilyHandle*> handles;
   for (const auto& each : live_families(core)) {
     if (!family || each.get() == &core.family(family)) handles.push_back(each->handle);
@@ -38,15 +41,18 @@ void flush(Core& core, const Family* family) {
 }
 
 void flush_wal(Core& core, bool sync) {
+  core.require_writable();
   core.run([&] { return core.db->FlushWAL(sync); });
 }
 
 void wait_for_compaction(Core& core) {
+  core.require_writable();
   core.run([&] { return core.db->WaitForCompact({}); });
 }
 
 void compact_range(Core& core, Bytes begin, Bytes end, const Family* family, bool change_level,
                    int target_level, const std::string& bottommost) {
+  core.require_writable();
   using Bottommost = rocksdb::BottommostLevelCompaction;
   static const std::map<std::string, Bottommost> choices{
       {"skip", Bottommost::kSkip},
@@ -67,6 +73,7 @@ void compact_range(Core& core, Bytes begin, Bytes end, const Family* family, boo
 }
 
 void set_options(Core& core, const std::string& named, bool of_database, const Family* family) {
+  core.require_writable();
   std::unordered_map<std::string, std::string> changes;
   const Json asked = Json::parse(named);
   for (const auto& [name, value] : asked.items()) changes[name] = as_text(value);
