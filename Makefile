@@ -2,7 +2,7 @@
 
 PREFIX := $(CURDIR)/.conda
 BIN := .conda/bin
-NATIVE := $(shell find rockslab/native -type f)
+NATIVE := $(shell find rockslab/native -type f 2>/dev/null)
 CXX_SOURCES := $(filter %.cpp %.h,$(NATIVE))
 BADGER := rockslab/native/engines/badger
 IN_ENV := PATH="$(PREFIX)/bin:$$PATH" GOROOT= GOTOOLCHAIN=local

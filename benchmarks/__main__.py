@@ -5,7 +5,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import agreement, badger, bindings, datasets, http, interfaces, runner, write_path
+from benchmarks import (
+    agreement,
+    badger,
+    bindings,
+    datasets,
+    foreign,
+    http,
+    interfaces,
+    runner,
+    store,
+    time_to_result,
+    write_path,
+)
 from benchmarks.peers import MissingPeerError
 from rockslab.common import settings
 from rockslab.common.errors import unknown
@@ -20,6 +32,9 @@ BENCHMARKS = {
     "http": http.run,
     "bindings": bindings.run,
     "datasets": datasets.run,
+    "time_to_result": time_to_result.run,
+    "foreign": foreign.run,
+    "store": store.run,
     "interfaces": interfaces.run,
 }
 

@@ -3,10 +3,15 @@
 import contextlib
 import io
 import random
+import subprocess
+import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import rockslab as rl
+
+BIN = Path(sys.executable).parent
 
 
 def report(what: str, result: object, target: str = "", met: bool = True) -> None:
@@ -18,6 +23,11 @@ def seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()
     return time.perf_counter() - began
+
+
+def command(*words: str | Path) -> str:
+    took = seconds(lambda: subprocess.run(words, check=True, capture_output=True))
+    return f"{took:.2f} s"
 
 
 def sweep(*specs, **options) -> rl.Runs:

@@ -244,6 +244,7 @@ def joined_pairs(words: list[str]) -> list[str]:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(joined_pairs(sys.argv[1:]))
     except RockslabError as error:

@@ -125,6 +125,7 @@ def parse_sections(text: str) -> dict[tuple[str, str], dict[str, str]]:
             current = sections.setdefault((kind, family), {})
         elif line and current is not None:
             name, equals, value = (part.strip() for part in line.partition("="))
+            value = value[1:-1] if re.fullmatch(r'"[^"]*"', value) else value
             if not equals or not re.fullmatch(r"[\w.]+", name):
                 raise SpecError(f"Line {number} of the OPTIONS file is not name=value: {line[:80]}")
             if current.setdefault(name, value) != value:
@@ -149,7 +150,10 @@ def _typed(text: str) -> Any:
 def _translated(asked: dict[str, str], build: str | None, changed: list[Change]) -> Json:
     options: Json = {}
     known = option_names(RocksDB(build=build))
+    spellings = {name.lower(): name for name in known}
     for name, text in asked.items():
+        if (meant := spellings.get(name.lower(), name)) != name:
+            raise SpecError(f"RocksDB would not know the option {name}. Write it as {meant}.")
         why, value = None, _typed(text)
         if text in ("", "nullptr", "{}") or name in OF_OPENING:
             continue

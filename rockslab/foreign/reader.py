@@ -64,7 +64,7 @@ def _read(path: Path, file: IO[bytes], unit: str | None) -> Brought:
     ):
         return read_options_file(path)
 
-    text = lines.read(MOST_TEXT_BYTES + 1)
+    text = lines.read(MOST_TEXT_BYTES + 1).replace("\N{NO-BREAK SPACE}", " ")
     if len(text) > MOST_TEXT_BYTES:
         raise SpecError(f"It is not {KINDS}, as far as its start shows.")
     if "Requests/sec:" in text or wrk.START.search(text):

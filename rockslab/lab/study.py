@@ -1,5 +1,6 @@
 """A study: what a notebook measures, draws and concludes, kept in one folder."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -74,6 +75,15 @@ class Study:
         for size in given.keys() - scales[scale].keys() if scales[scale] else []:
             raise unknown("size", size, scales[scale])
         values = scales[scale] | given
+        for size, value in values.items():
+            if (
+                isinstance(value, str)
+                and re.fullmatch(r"[\d_.]+", value)
+                and not size.endswith("_bytes")
+            ):
+                raise SpecError(
+                    f"The size {size} is the text {value!r}. Write a number without quotes."
+                )
         self.size = Sizes(
             {n: parse_size(v) if n.endswith("_bytes") else v for n, v in values.items()}
         )
