@@ -1,7 +1,8 @@
 """Times one binding on one case, under whichever Python has it: drive.py BINDING FOLDER CASE_JSON.
 
 Each binding gets its inputs in the form that suits it, made beforehand, and is asked by its
-quickest call. What it returns is checked once the clock has stopped.
+quickest call. python-rocksdb is told to verify checksums, as the others do, except in single gets,
+where a keyword would slow it. What it returns is checked once the clock has stopped.
 """
 
 import gc
@@ -50,10 +51,10 @@ class PythonRocksDB:
         self.db.write(batch)
 
     def get_many(self, keys):
-        return self.db.multi_get(keys).values()
+        return self.db.multi_get(keys, verify_checksums=True).values()
 
     def items(self, start):
-        items = self.db.iteritems()
+        items = self.db.iteritems(verify_checksums=True)
         items.seek(start)
         return items
 

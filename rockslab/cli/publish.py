@@ -16,9 +16,11 @@ def publish_studies(names: list[str], destination: Path | None, size: str | None
     for name in set(names) - studies.keys():
         raise unknown("executed study", name, studies)
     if not names:
-        names = [name for name, study in studies.items() if study.scale != "smoke" and study.used]
-        for name in [name for name, study in studies.items() if study.scale == "smoke"]:
-            print(f"Leaving out {name}: smoke results are too short to publish.", file=sys.stderr)
+        for name, study in studies.items():
+            if why := study.why_unpublishable:
+                print(f"Leaving out {name}: {why}.", file=sys.stderr)
+            else:
+                names.append(name)
     if not names:
         raise StoreError(f"There is nothing to publish in {results}. Use `rockslab run` first.")
     for name in names:

@@ -21,7 +21,9 @@ METRICS = list(dict.fromkeys([*USUAL, *metrics.OF_OPERATION, *metrics.OF_TRIAL])
 
 def explore(folder: str | Path | None = None) -> "Explorer":
     """Pick among the sweeps stored below a folder, by default results/, and see them drawn."""
-    return Explorer(Path(folder).expanduser() if folder else settings.results_folder())
+    return Explorer(
+        Path(folder).expanduser() if folder else settings.replay() or settings.results_folder()
+    )
 
 
 class Explorer:

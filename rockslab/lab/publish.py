@@ -23,10 +23,8 @@ def publish(study: Executed, destination: Path, size: str | None = None) -> Path
     """Replaces the study's folder in `destination`, once the new one is whole."""
     if size not in (None, *FIGURE_SIZES):
         raise unknown("size", size, FIGURE_SIZES)
-    if study.scale == "smoke":
-        raise SpecError(f"{study.name} ran at the smoke scale, which is too short to publish.")
-    if not study.used:
-        raise StoreError(f"{study.name} names no stored trials. Run it by `rockslab run` first.")
+    if why := study.why_unpublishable:
+        raise SpecError(f"Cannot publish {study.name}: {why}.")
     target = destination / study.name
     if any((target / shelf).exists() for shelf in ("trials", "profiles")):
         raise SpecError(f"{target} holds results, which publishing would replace. Use --to.")

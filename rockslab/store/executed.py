@@ -37,6 +37,14 @@ class Executed:
         return next((line["scale"] for line in self.journal if "scale" in line), None)
 
     @property
+    def why_unpublishable(self) -> str | None:
+        if self.scale == "smoke":
+            return "it ran at the smoke scale, which is too short to publish"
+        if any("unstored" in line for line in self.journal):
+            return "it times things that are not stored as trials, and so cannot be redrawn"
+        return None if self.used else "it names no stored trials; run it by `rockslab run`"
+
+    @property
     def machines(self) -> list[Json]:
         found = {json.dumps(m, sort_keys=True): m for line in self.used for m in line["machines"]}
         return [found[key] for key in sorted(found)]

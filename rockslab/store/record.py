@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
+from pydantic_core import from_json  # twice as quick as json, and shares equal strings
 
 from rockslab.common.errors import StoreError
 from rockslab.common.files import Json, write_atomically
@@ -67,7 +68,7 @@ def check_summary(path: Path, summary: Json) -> Json:
 
 def read_record(path: Path) -> Record:
     try:
-        summary = check_summary(path, json.loads(path.read_bytes()))
+        summary = check_summary(path, from_json(path.read_bytes()))
         if path.with_suffix(".parquet").stat().st_size != summary["timeline_bytes"]:
             raise DamagedRecordError(path, "its timeline has the wrong size")
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:

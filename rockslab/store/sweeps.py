@@ -72,10 +72,10 @@ def stored_runs(folder: Path) -> list[Path]:
 
 
 def sweep_name(folder: Path) -> str | None:
-    """From the first record of the run that can be read."""
+    """From any record of the run that can be read."""
     if (folder / packed.SUMMARIES).exists():
         return str(packed.read_packed(folder)[0].summary["sweep"]["name"])
-    for path in sorted(folder.glob(RECORDS)):
+    for path in folder.glob(RECORDS):
         with suppress(StoreError):
             return str(read_record(path).summary["sweep"]["name"])
     return None
@@ -89,4 +89,4 @@ def study_of(run: Path) -> Path:
 def read_run(folder: Path) -> list[Record]:
     if (folder / packed.SUMMARIES).exists():
         return packed.read_packed(folder)
-    return [read_record(path) for path in sorted(folder.glob(RECORDS))]
+    return [read_record(path) for path in sorted(folder.glob(RECORDS), key=str)]

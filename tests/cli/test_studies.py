@@ -55,10 +55,11 @@ def test_a_new_study_runs_as_it_is_and_is_never_overwritten(results, tmp_path):
     assert "cannot name" in rockslab("new", "../up", cwd=tmp_path).stderr
 
 
-def test_the_bindings_notebook_runs(results, tmp_path):
-    done = rockslab("run", "bindings", "--scale", "smoke", cwd=tmp_path)
+@pytest.mark.parametrize(("name", "shown"), [("bindings", "6.29"), ("calibrate", "False alarms")])
+def test_the_notebooks_outside_run_all(name, shown, results, tmp_path):
+    done = rockslab("run", name, "--scale", "smoke", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    assert "6.29" in str(outputs(results / "bindings/bindings.ipynb"))
+    assert shown in str(outputs(results / name / f"{name}.ipynb"))
 
 
 @pytest.mark.parametrize("study", sorted(file.stem for file in ROOT.glob("notebooks/*.ipynb")))

@@ -51,70 +51,97 @@ void put_many(Core& core, const rocksdb::WriteOptions& options, nb::handle key_c
   rocksdb::ColumnFamilyHandle* handle = core.family(family).handle;
   run_jobs(core, [&] {
     rocksdb::WriteBatch batch(keys.bytes() + values.bytes() + 16 * keys.size());
-    for (const uint32_t i : last_of_each(keys, *handle->GetComparator())) {
-      check(batch.Put(handle, keys[i], values[i]));
+    const std::vector<uint32_t> order = last_of_each(keys, *handle->GetComparator());
+    for (size_t at = 0; at < order.size(); ++at) {
+      const uint32_t soon = order[std::min(at + 8, order.size() - 1)];
+      __builtin_prefetch(keys[soon].data());
+      __builtin_prefetch(values[soon].data());
+      check(batch.Put(handle, keys[order[at]], values[order[at]]));
     }
     if (!core.callbacks.broken()) check(core.db->Write(options, &batch));
   });
 }
 
-// Returns Arrow's three buffers: which keys were found, the offsets, and the values.
+// Values that arrive in any order, from any thread, and leave as Arrow's buffers. Each has a slot
+// as wide as the first to arrive, so that values of one size are copied only once.
+class Gathered {
+ public:
+  explicit Gathered(size_t count) : sizes_(count, -1), longer_(count) {}
+
+  void set(size_t at, rocksdb::Slice value) {
+    std::call_once(sized_, [&] {
+      if (value.size() * sizes_.size() <= kMostReservedBytes) width_ = value.size();
+      slots_.extend(width_ * sizes_.size());
+    });
+    sizes_[at] = value.size();
+    if (value.size() > width_) longer_[at] = std::make_unique_for_overwrite<char[]>(value.size());
+    std::copy_n(value.data(), value.size(), place(at));
+  }
+
+  // Needs no GIL.
+  void close_up() {
+    const size_t count = sizes_.size();
+    char* found = validity_.extend(count / 8 + 1);
+    std::fill_n(found, count / 8 + 1, 0);
+    auto* starts = reinterpret_cast<int64_t*>(offsets_.extend(8 * (count + 1)));
+    starts[0] = 0;
+    for (size_t i = 0; i < count; ++i) {
+      found[i / 8] |= (sizes_[i] >= 0) << (i % 8);
+      starts[i + 1] = starts[i] + std::max<int64_t>(sizes_[i], 0);
+    }
+    if (static_cast<size_t>(starts[count]) == slots_.size() &&
+        std::ranges::all_of(longer_, std::logical_not()))
+      return;
+    char* out = packed_.emplace().extend(starts[count]);
+    for (size_t i = 0; i < count; ++i)
+      std::copy_n(place(i), starts[i + 1] - starts[i], out + starts[i]);
+  }
+
+  Buffers release() {
+    return nb::make_tuple(validity_.release(), offsets_.release(),
+                          (packed_ ? *packed_ : slots_).release());
+  }
+
+ private:
+  char* place(size_t at) const {
+    return longer_[at] ? longer_[at].get() : slots_.data() + at * width_;
+  }
+
+  std::vector<int64_t> sizes_;
+  std::vector<std::unique_ptr<char[]>> longer_;
+  std::once_flag sized_;
+  size_t width_ = 0;
+  Buffer slots_, validity_, offsets_;
+  std::optional<Buffer> packed_;
+};
+
 Buffers get_many(Core& core, Reading& reading, nb::handle key_column, const Family* family) {
   const Column keys(key_column);
   rocksdb::ColumnFamilyHandle* handle = core.family(family).handle;
   if (keys.size() > kKeysPerJob) hold_still(core, reading);
   const size_t jobs = (keys.size() + kKeysPerJob - 1) / kKeysPerJob;
-  const size_t threads = jobs > 2 ? threads_for(core) : 1;
-  Buffer validity, offsets, data;
+  Gathered gathered(keys.size());
 
-  run_jobs(core, [&] {
+  run_jobs(core, [&, threads = jobs > 2 ? threads_for(core) : 1] {
     const std::vector<uint32_t> order = sorted_order(keys, *handle->GetComparator());
-    const auto positions_of = [&](size_t job) {
-      const auto rest = std::span(order).subspan(job * kKeysPerJob);
-      return rest.first(std::min(rest.size(), kKeysPerJob));
-    };
-    std::vector<int64_t> sizes(keys.size(), -1);
-    std::vector<Buffer> fetched(threads);
-    std::vector<std::pair<size_t, size_t>> places(jobs);  // whose buffer, and where in it
-    in_parallel(jobs, threads, [&](size_t job, size_t thread) {
+    in_parallel(jobs, threads, [&](size_t job) {
       std::array<rocksdb::Slice, kKeysPerJob> asked;
       std::array<rocksdb::PinnableSlice, kKeysPerJob> values;
       std::array<rocksdb::Status, kKeysPerJob> statuses;
-      const auto positions = positions_of(job);
-      for (size_t i = 0; i < positions.size(); ++i) asked[i] = keys[positions[i]];
-      core.db->MultiGet(reading.options, handle, positions.size(), asked.data(), values.data(),
+      const uint32_t* positions = &order[job * kKeysPerJob];
+      const size_t count = std::min(kKeysPerJob, order.size() - job * kKeysPerJob);
+      for (size_t i = 0; i < count; ++i) asked[i] = keys[positions[i]];
+      core.db->MultiGet(reading.options, handle, count, asked.data(), values.data(),
                         statuses.data(), true);
-      Buffer& mine = fetched[thread];
-      places[job] = {thread, mine.size()};
-      for (size_t i = 0; i < positions.size(); ++i) {
+      for (size_t i = 0; i < count; ++i) {
         if (statuses[i].IsNotFound()) continue;
         check(statuses[i]);
-        sizes[positions[i]] = values[i].size();
-        mine.append(values[i].data(), values[i].size());
-      }
-      if (places[job].second == 0) mine.reserve(std::min(mine.size() * jobs, kMostReservedBytes));
-    });
-
-    // From key order into the caller's.
-    const size_t validity_bytes = keys.size() / 8 + 1;
-    char* found =
-        static_cast<char*>(std::memset(validity.extend(validity_bytes), 0, validity_bytes));
-    auto* starts = reinterpret_cast<int64_t*>(offsets.extend(8 * (keys.size() + 1)));
-    starts[0] = 0;
-    for (size_t i = 0; i < keys.size(); ++i) {
-      found[i / 8] |= (sizes[i] >= 0) << (i % 8);
-      starts[i + 1] = starts[i] + std::max<int64_t>(sizes[i], 0);
-    }
-    char* out = data.extend(starts[keys.size()]);
-    in_parallel(jobs, data.size() > 1 << 20 ? threads : 1, [&](size_t job, size_t) {
-      const char* from = fetched[places[job].first].data() + places[job].second;
-      for (const uint32_t i : positions_of(job)) {
-        if (sizes[i] > 0)
-          std::memcpy(out + starts[i], std::exchange(from, from + sizes[i]), sizes[i]);
+        gathered.set(positions[i], values[i]);
       }
     });
+    gathered.close_up();
   });
-  return nb::make_tuple(validity.release(), offsets.release(), data.release());
+  return gathered.release();
 }
 
 struct Scanned {
@@ -232,7 +259,7 @@ nb::typed<nb::list, nb::any> scan(Core& core, Reading& reading, Bytes start, Byt
     if (threads > 1) cuts = range.cuts(first, last, 3 * threads, bytes);
     keys.resize(cuts.size() + 1);
     values.resize(cuts.size() + 1);
-    in_parallel(keys.size(), threads, [&](size_t part, size_t) {
+    in_parallel(keys.size(), threads, [&](size_t part) {
       if (with_values)
         values[part].data.reserve(std::min(2 * bytes / keys.size(), kMostReservedBytes));
       range.read(part > 0 ? rocksdb::Slice(cuts[part - 1]) : first,

@@ -75,18 +75,18 @@ class Buffer {
   size_t capacity_ = 0;
 };
 
-// Calls `job` with each number below `jobs`, and that of its thread. This one is thread 0.
+// Calls `job` with each number below `jobs`, on up to `threads` threads, this one among them.
 template <typename Job>
 void in_parallel(size_t jobs, size_t threads, Job job) {
   std::atomic<size_t> next = 0;
-  const auto work = [&](size_t thread) {
-    for (size_t number; (number = next++) < jobs;) job(number, thread);
+  const auto work = [&] {
+    for (size_t number; (number = next++) < jobs;) job(number);
   };
   std::vector<std::future<void>> helpers;
   while (helpers.size() + 1 < std::min(jobs, threads)) {
-    helpers.push_back(std::async(std::launch::async, work, helpers.size() + 1));
+    helpers.push_back(std::async(std::launch::async, work));
   }
-  work(0);
+  work();
   for (auto& helper : helpers) helper.get();
 }
 
