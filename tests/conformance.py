@@ -43,7 +43,8 @@ IGNORE_EVENTS = c.CFUNCTYPE(None, c.c_char_p)(lambda event: None)
 
 class Scan(c.Structure):
     _fields_ = (
-        *[("start", Bytes), ("limit", c.c_uint64), ("keys_only", c.c_int), ("visit", Visit)],
+        *[("start", Bytes), ("reverse", c.c_int), ("limit", c.c_uint64)],
+        *[("keys_only", c.c_int), ("visit", Visit)],
         *[("context", c.c_void_p), ("entries", c.c_uint64), ("bytes", c.c_uint64)],
         ("first", Entry),
     )
@@ -87,10 +88,10 @@ class Engine:
         assert self.call("multi_get", self.session, asked, c.c_size_t(len(keys)), values) == OK
         return [value.read() for value in values]
 
-    def scan(self, start, limit, keys_only):
+    def scan(self, start, limit, keys_only, reverse=False):
         seen = []
         visit = Visit(lambda context, entry: seen.append(entry.read()))
-        scan = Scan(Bytes.of(start), limit, keys_only, visit)
+        scan = Scan(Bytes.of(start), reverse, limit, keys_only, visit)
         assert self.call("scan", self.session, c.byref(scan)) == OK
         assert (scan.entries, scan.bytes) == (len(seen), sum(len(k + v) for k, v in seen))
         assert not seen or scan.first.read() == seen[0]
@@ -122,6 +123,9 @@ def compare(engine, seed, steps=1500):
         start, limit, bare = draw.choice([b"", keys[0]]), draw.randint(1, 200), draw.randint(0, 1)
         expected = [(k, b"" if bare else visible[k]) for k in sorted(visible) if k >= start]
         assert engine.scan(start, limit, bare) == expected[:limit]
+        start = draw.choice([None, keys[1]])
+        backward = [k for k in sorted(visible, reverse=True) if start is None or k <= start]
+        assert [key for key, _ in engine.scan(start, limit, bare, True)] == backward[:limit]
 
         if step % 50 == 0:
             snapshot = dict(model) if step % 100 else None

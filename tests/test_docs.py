@@ -21,7 +21,8 @@ def test_its_examples_run(page, tmp_path, monkeypatch):
 
     def briefly(base, vary, repeats, seed):
         shorter = {"workload.seconds": min(base.workload.seconds, 0.3), "workload.warmup": 0}
-        vary = {f: levels for f, levels in vary.items() if f != "engine.build"}  # none is added
+        if "engine.build" in vary:  # tests/foreign/test_builds.py adds a real one
+            vary = {"engine.build": dict.fromkeys(vary["engine.build"])}
         return real_design(base.replace(shorter), vary, 1, seed)
 
     monkeypatch.setattr(sweep, "design", briefly)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -58,6 +59,8 @@ def save_figure(figure: Figure, folder: Path, name: str, caption: str = "") -> N
     if size and width != theme.width_inches():  # it was not made by theme.panels()
         figure.set_size_inches(*figure.get_size_inches() * theme.width_inches() / width)
     dpi = theme.SIZE_PIXELS[size] / figure.get_figwidth() if size in theme.SIZE_PIXELS else 300
+    for ax in figure.axes if size == "one-column" else []:
+        ax.set_xlabel(textwrap.fill(ax.get_xlabel(), 34))
     figure.draw_without_rendering()
     figure.set_layout_engine("none")  # laid out once, and alike in every format
     for suffix, metadata in FORMATS.items():

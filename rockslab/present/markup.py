@@ -25,7 +25,8 @@ SIGNS |= {
     for letter in "αβγδεθλμπρστ"
 }
 LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
+    {character: f"\\{character}" for character in "&%#_{}"}
+    | {"$": r"\ensuremath{\$}"}  # the text one is a bitmap font in a basic TeX install
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
     | {"−": r"\ensuremath{-}", "–": "--"}
@@ -91,6 +92,8 @@ def _cells(table: pd.DataFrame) -> tuple[list[list[str]], list[list[str]], int]:
         for level in range(table.columns.nlevels)
     ]
     headings[-1][:labels] = [str(name or "") for name in table.index.names[:labels]]
+    for heading, name in zip(headings, table.columns.names, strict=True) if labels else []:
+        heading[labels - 1] = heading[labels - 1] or str(name or "")
     rows, above = [], None
     for label, values in zip(table.index, table.itertuples(index=False, name=None), strict=True):
         names = [str(part) for part in (label if labels > 1 else [label] * labels)]

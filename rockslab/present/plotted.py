@@ -13,6 +13,8 @@ from rockslab.common.files import Json
 
 _rows: WeakKeyDictionary[Axes, list[pd.DataFrame]] = WeakKeyDictionary()
 _meanings: WeakKeyDictionary[Axes, list[str]] = WeakKeyDictionary()
+_runs: WeakKeyDictionary[Axes, list[tuple[int, bool]]] = WeakKeyDictionary()
+"""For each interval: how many runs it rests on, and whether they are drawn."""
 
 
 def keep(ax: Axes, rows: pd.DataFrame | Iterable[Json], meaning: str = "") -> None:
@@ -28,19 +30,25 @@ def keep_estimates(ax: Axes, estimates: list[tuple[Json, Estimate]], dots: bool 
         | {"trials": " ".join(f"{sample:.10g}" for sample in e.samples.values())}
         for labels, e in estimates
     ]
-    counts = sorted({len(e.samples) for _, e in estimates} - {0})
+    keep(ax, rows)
+    _runs.setdefault(ax, []).extend((len(e.samples), dots) for _, e in estimates)
+
+
+def meanings(figure: Figure) -> list[str]:
+    said = [meaning for ax in figure.axes for meaning in _meanings.get(ax, [])]
+    if runs := [pair for ax in figure.axes for pair in _runs.get(ax, [])]:
+        said.insert(0, _error_bars(sorted({n for n, _ in runs} - {0}), any(d for _, d in runs)))
+    return list(dict.fromkeys(filter(None, said)))
+
+
+def _error_bars(counts: list[int], dots: bool) -> str:
     if counts == [1]:
-        return keep(ax, rows, "Each point is one trial, and has no interval.")
+        return "Each point is one trial, and has no interval."
     number = " to ".join(map(str, dict.fromkeys(counts[:1] + counts[-1:]))) or "the"
     meaning = (
         f"Error bars are 95% confidence intervals (Student's t) over {number} independent runs"
     )
-    keep(ax, rows, meaning + (", and small dots are the runs." if dots else "."))
-
-
-def meanings(figure: Figure) -> list[str]:
-    said = (meaning for ax in figure.axes for meaning in _meanings.get(ax, []))
-    return list(dict.fromkeys(filter(None, said)))
+    return meaning + (", and small dots are the runs." if dots else ".")
 
 
 def data(figure: Figure) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 Profiled runs lie in STUDY/profiles/ in the same way, where no search for timings finds them.
 """
 
+import gc
 import os
 from contextlib import suppress
 from dataclasses import dataclass
@@ -89,4 +90,11 @@ def study_of(run: Path) -> Path:
 def read_run(folder: Path) -> list[Record]:
     if (folder / packed.SUMMARIES).exists():
         return packed.read_packed(folder)
-    return [read_record(path) for path in sorted(folder.glob(RECORDS), key=str)]
+    # The collector would walk all earlier records again and again, for as long as parsing takes.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return [read_record(path) for path in sorted(folder.glob(RECORDS), key=str)]
+    finally:
+        if collecting:
+            gc.enable()

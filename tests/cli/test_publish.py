@@ -64,7 +64,9 @@ def test_what_is_published(workspace):
     assert plotted["arm"].tolist() == ["'=cmd|x", "$b_{c}"]
     assert plotted["value"].tolist() == pytest.approx(runs.summary()["ops_per_s"].tolist())
     assert pd.read_csv(folder / "own.csv")["y"].tolist() == [3, 4]
-    assert r"=cmd\textbar{}x & \$b\_\{c\} \\" in (folder / "tables/speed.tex").read_text()
+    assert (
+        r"=cmd\textbar{}x & \ensuremath{\$}b\_\{c\} \\" in (folder / "tables/speed.tex").read_text()
+    )
     assert r"| =cmd\|x | \$b\_{c} |" in (folder / "tables/speed.md").read_text()
     assert r"\newcommand{\scriptPNineNineGainLow}" in (folder / "numbers.tex").read_text()
     assert not any(str(workspace).encode() in content for content in files(folder).values())

@@ -82,6 +82,6 @@ def test_a_figure_is_saved_in_three_formats_with_real_fonts_and_the_same_bytes(r
     first = {file.name: file.read_bytes() for file in folder.iterdir()}
     study.figure("tail", rl.plot.tail(runs, threads=1))
     assert {file.name: file.read_bytes() for file in folder.iterdir()} == first
-    assert sorted(first) == ["tail.pdf", "tail.png", "tail.svg"]
+    assert sorted(first) == [f"tail.{s}" for s in ("csv", "pdf", "png", "svg", "tex", "txt")]
     assert b"/FontFile2" in first["tail.pdf"]
     assert b"/Type3" not in first["tail.pdf"]
