@@ -1,7 +1,9 @@
+import json
 import re
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
@@ -46,6 +48,14 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.01)
     return found
+
+
+def json_when_written(folder, pattern):
+    def whole():
+        with suppress(StopIteration, ValueError):
+            return json.loads(next(folder.glob(pattern)).read_text())
+
+    return wait_for(whole)
 
 
 def descendants(pid):

@@ -99,20 +99,17 @@ def _row(benchmark: str, runs: Runs) -> Json:
     counted = "keys" if by_key else "operations"
     blocks = {("", block): part for (block,), part in main.split("block").items()}
     rates = {b: part.total(counted) / part.rows[0].elapsed_s for b, part in blocks.items()}
-    rate, latencies = (
-        Estimate.of("ops_per_s", rates),
-        Histogram.merge(m.histogram("service") for m in main.rows),
-    )
+    rate = Estimate.of("ops_per_s", rates)
+    latencies = Histogram.merge(measured.histogram("service") for measured in main.rows)
     looks_up = main.total("hits") + main.total("misses") > 0
+    found = round(main.total(counted if spec.get("from_end") else "hits") / len(blocks))
     row = {
         "benchmark": benchmark,
         "ops_per_s": rate.value,
         "low": rate.low,
         "high": rate.high,
         "operations": round(main.total(counted) / len(blocks)),
-        "found": round(main.total(counted if spec.get("from_end") else "hits") / len(blocks))
-        if looks_up
-        else None,
+        "found": found if looks_up else None,
         "elapsed_s": sum(part.rows[0].elapsed_s for part in blocks.values()) / len(blocks),
         "p50_ns": latencies.percentile(50),
         "p99_ns": latencies.percentile(99),

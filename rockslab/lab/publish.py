@@ -34,13 +34,9 @@ def publish(study: Executed, destination: Path, size: str | None = None) -> Path
             made = claim_folder(Path(work, "new", study.name))
             _pack(study, made)
             drawn = replay(made, Path(work, "drawn"), size)
-            for file in [
-                *drawn.glob("figures/*"),
-                *drawn.glob("tables"),
-                *drawn.glob("*.tex"),
-                *drawn.glob("*.json"),
-            ]:
-                file.rename(made / file.name)
+            for pattern in ("figures/*", "tables", "*.tex", "*.json"):
+                for file in list(drawn.glob(pattern)):
+                    file.rename(made / file.name)
             _keep_additions(target, made)
             target.rename(Path(work, "old"))
             made.rename(target)

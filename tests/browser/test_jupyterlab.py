@@ -5,7 +5,7 @@ import os
 import subprocess
 
 import pytest
-from helpers import BIN, ROOT, wait_for
+from helpers import BIN, ROOT, json_when_written
 from playwright.sync_api import expect
 
 
@@ -27,8 +27,7 @@ def tour_url(tmp_path):
     command += ["--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
     command += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     with subprocess.Popen(command, cwd=tmp_path, env=os.environ | own) as lab:
-        about = wait_for(lambda: [f.read_text() for f in tmp_path.glob("runtime/jpserver-*.json")])
-        server = json.loads(about[0])
+        server = json_when_written(tmp_path, "runtime/jpserver-*.json")
         yield f"{server['url']}lab/tree/tour.ipynb?token={server['token']}"
         lab.terminate()
 

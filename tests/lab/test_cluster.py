@@ -1,12 +1,19 @@
 """A real Dask scheduler and two worker processes, on loopback."""
 
-import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from helpers import BIN, SMALL, measuring_runner, rockslab, wait_for, write_notebook
+from helpers import (
+    BIN,
+    SMALL,
+    json_when_written,
+    measuring_runner,
+    rockslab,
+    wait_for,
+    write_notebook,
+)
 
 import rockslab as rl
 
@@ -18,7 +25,7 @@ def cluster(tmp_path):
     file, quiet = tmp_path / "scheduler.json", ["--host=127.0.0.1", "--no-dashboard"]
     where = [f"--scheduler-file={file}", "--dashboard-address=127.0.0.1:0"]
     subprocess.Popen([BIN / "dask", "scheduler", "--port=0", *quiet, *where])
-    address = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
+    address = json_when_written(tmp_path, file.name)["address"]
     # Without a nanny, a killed worker stays dead.
     command = [
         BIN / "dask",

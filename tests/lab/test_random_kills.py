@@ -14,24 +14,26 @@ import rockslab as rl
 KILLS = int(os.environ.get("KILLS", "6"))
 SWEEP = """
 load = rl.Workload(w=rl.Put(count=2000), r=rl.Get(count=2000))
-vary = {"host.wal": ["disk", "ram"], "dataset.keys": [50_000 + blocks, 1000]}
+vary = {"host.wal": ["disk", "ram"], "dataset.keys": [50_000, 1000]}
 rl.sweep(rl.RocksDB(), rl.Dataset(keys=1), load, vary=vary, repeats=blocks)
 """
 
 
 def test_no_kill_loses_a_trial_or_leaves_anything_behind(results, scratch, tmp_path):
     notebook = write_notebook(tmp_path / "killed.ipynb", SWEEP, parameters="blocks = 1")
-    arguments = ["run", notebook, "-p", "blocks", str(KILLS * 2)]
+    arguments = ["run", notebook, "-p", "blocks"]
     chance, kept = random.Random(1), {}
     for victim in (["rockslab-runner", "ipykernel", "command"][n % 3] for n in range(KILLS)):
-        command = subprocess.Popen([BIN / "rockslab", *arguments], stderr=subprocess.DEVNULL)
+        command = subprocess.Popen(
+            [BIN / "rockslab", *arguments, "2000"], stderr=subprocess.DEVNULL
+        )
         wait_for(lambda: list(scratch.glob("work/*")))
         time.sleep(chance.uniform(0, 0.25))
         target, family = wait_for(lambda c=command, v=victim: find(c, v))
         with suppress(psutil.NoSuchProcess):
             target.kill()
         with suppress(subprocess.TimeoutExpired):
-            command.wait(timeout=3)  # a runner may just have ended by itself
+            command.wait(timeout=1)  # a runner may just have ended by itself
         command.kill()
         wait_for(lambda family=family: not alive(family) and not list(scratch.glob("work/*")))
 
@@ -39,8 +41,9 @@ def test_no_kill_loses_a_trial_or_leaves_anything_behind(results, scratch, tmp_p
         assert stored.items() >= kept.items()
         if kept := stored:
             assert all(len(trial.record.timeline) for trial in rl.load(results))
-    assert rockslab(*arguments).returncode == 0
-    assert len(rl.load(results)) == KILLS * 2 * 4
+    blocks = len(kept) // 4 + 2
+    assert rockslab(*arguments, blocks).returncode == 0
+    assert len(rl.load(results)) == blocks * 4
     assert all(file.read_bytes() == content for file, content in kept.items())
     assert not list(results.rglob("*.damaged"))
 
