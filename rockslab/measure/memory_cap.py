@@ -58,8 +58,8 @@ def _child_cgroup(limit_bytes: int) -> Iterator[list[str]]:
     limit, swap = ("memory.max", "memory.swap.max")
     if own.version == 1:
         limit, swap = ("memory.limit_in_bytes", "memory.swappiness")
-    folder.mkdir()
-    with afterwards("rmdir", folder):
+    with afterwards("sh", "-c", 'test ! -d "$0" || rmdir "$0"', folder):
+        folder.mkdir()
         _set(folder / limit, limit_bytes)
         if (folder / swap).exists():
             _set(folder / swap, 0)

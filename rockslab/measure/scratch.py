@@ -2,8 +2,8 @@
 
 import fcntl
 import os
+import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -32,9 +32,11 @@ def shared_memory_folder() -> Iterator[Path]:
 
 @contextmanager
 def temporary_folder(parent: Path) -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="rockslab-", dir=parent))
-    with _in_use(folder), afterwards("rm", "-rf", "--", folder):
-        yield folder
+    folder = parent / f"rockslab-{secrets.token_hex(8)}"
+    with afterwards("rm", "-rf", "--", folder):  # first, so that no kill can come between the two
+        folder.mkdir(mode=0o700)
+        with _in_use(folder):
+            yield folder
 
 
 def remove_abandoned_work(scratch: Path) -> None:
