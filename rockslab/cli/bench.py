@@ -20,7 +20,7 @@ from rockslab.describe.design import design
 from rockslab.describe.engines import Badger, Engine, Null, RocksDB
 from rockslab.foreign.db_bench import places
 from rockslab.foreign.db_bench.command import DbBench
-from rockslab.foreign.db_bench.shell import Invocation, invocations, is_program
+from rockslab.foreign.db_bench.shell import Invocation, is_program, read_invocation
 from rockslab.lab.sweep import measure
 from rockslab.measure.scratch import temporary_folder
 
@@ -62,10 +62,9 @@ def _invocation(words: list[str]) -> Invocation:
         text, rest = words[0], words[1:]
         if len(text.split()) == 1 or os.path.isfile(text):  # noqa: PTH113 (Path balks at long text)
             text = read_text(Path(text))
-    if len(found := invocations(text)) != 1:
-        raise SpecError(f"Expected one call of db_bench with flags, and found {len(found)}.")
-    found[0].arguments += rest
-    return found[0]
+    call = read_invocation(text)
+    call.arguments += rest
+    return call
 
 
 @contextmanager

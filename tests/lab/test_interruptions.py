@@ -54,7 +54,7 @@ def kernel_of(command):
     [
         (lambda command, runner: command.kill(), ""),
         (lambda command, runner: kernel_of(command).kill(), "kernel died"),
-        (lambda command, runner: runner.kill(), "failed: The runner was killed"),
+        (lambda command, runner: runner.kill(), "block 2 failed: The runner was killed"),
         (lambda command, runner: runner.send_signal(signal.SIGSEGV), "Segmentation fault"),
         (lambda command, runner: os.killpg(command.pid, signal.SIGINT), "Interrupted"),
         (lambda command, runner: command.terminate(), ""),

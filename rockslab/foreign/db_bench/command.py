@@ -1,7 +1,6 @@
 """A whole db_bench command: what it means, and what of it we cannot do."""
 
 import html
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from rockslab.foreign.db_bench import benchmarks, places
 from rockslab.foreign.db_bench.benchmarks import Step
 from rockslab.foreign.db_bench.flags import Flags, Note, plain_value, read_flags
 from rockslab.foreign.db_bench.options import DEFAULTS, rocksdb_options
-from rockslab.foreign.db_bench.shell import UNKNOWN, Invocation, invocations
+from rockslab.foreign.db_bench.shell import UNKNOWN, Invocation, read_invocation
 from rockslab.foreign.options_file import read_options_file
 from rockslab.measure.engines import engine_facts, option_names
 
@@ -36,11 +35,9 @@ def db_bench(command: str, engine: Engine | None = None, **overrides: object) ->
     Keywords replace its flags: `db_bench(text, num=100_000, db="")`. `engine` is another build or
     another engine to run it on.
     """
-    found = invocations(command)
-    if len(found) != 1:
-        raise SpecError(f"Expected one call of db_bench with flags, and found {len(found)}.")
-    found[0].arguments += [f"--{name}={value}" for name, value in overrides.items()]
-    return DbBench.of(found[0], engine or RocksDB())
+    call = read_invocation(command)
+    call.arguments += [f"--{name}={value}" for name, value in overrides.items()]
+    return DbBench.of(call, engine or RocksDB())
 
 
 @dataclass(frozen=True, repr=False)
@@ -139,7 +136,7 @@ class DbBench:
         }
 
     def __repr__(self) -> str:
-        steps: Sequence[Step] = [step for steps in self.databases for step in steps]
+        steps = [step for steps in self.databases for step in steps]
         lines = [f"db_bench: {', '.join(benchmarks.listed(self.flags))}", repr(self.engine)]
         lines += dict.fromkeys(repr(step.workload) for step in steps)
         return "\n".join([*lines, *map(str, self.notes), *self.refusals])

@@ -52,8 +52,8 @@ def is_program(word: str) -> bool:
     return bool(re.fullmatch(r"(?!-)(\S*[/$#%\0])?db_bench[\w.-]*", word))
 
 
-def invocations(text: str) -> list[Invocation]:
-    """Each call of db_bench in the text. Flags alone count as one."""
+def read_invocation(text: str) -> Invocation:
+    """The one call of db_bench in the text. Flags alone count as one."""
     text = DASHES.sub("--", text.translate(RETYPED).replace("\r\n", "\n")).strip()
     if re.fullmatch(r"`[^`]*`", text):
         text = text[1:-1]
@@ -63,7 +63,9 @@ def invocations(text: str) -> list[Invocation]:
     for raw in _commands(f"db_bench {text}" if text.startswith("-") else text):
         if invocation := shell.read(raw):
             found.append(invocation)
-    return found
+    if len(found) != 1:
+        raise SpecError(f"Expected one call of db_bench with flags, and found {len(found)}.")
+    return found[0]
 
 
 def _commands(text: str) -> Iterator[list[str]]:
