@@ -33,17 +33,32 @@ find_library(ROCKSDB_ARCHIVE librocksdb.a REQUIRED)
 set(ROCKSDB_LIBRARIES "${ROCKSDB_ARCHIVE}" "${SNAPPY}" "${LZ4}" "${ZSTD}" "${ZLIB}")
 
 file(GLOB RUNNER_SOURCES CONFIGURE_DEPENDS rockslab/native/runner/*.cpp)
-add_executable(rockslab-runner ${RUNNER_SOURCES})
-rockslab_target(rockslab-runner)
 # Beast is slow to compile, so its two users build beside the rest.
 set_source_files_properties(rockslab/native/runner/http_client.cpp
                             rockslab/native/runner/http_service.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_compile_options(rockslab-runner PRIVATE -fPIE)  # profiles assume relative addresses
-target_link_options(rockslab-runner PRIVATE -pie)
-target_include_directories(rockslab-runner SYSTEM PRIVATE "${HDR_INCLUDE}")
-rockslab_link(rockslab-runner "${HDR_LIBRARY}")
-target_link_libraries(rockslab-runner PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+function(runner name)
+  add_executable(${name} ${RUNNER_SOURCES})
+  rockslab_target(${name})
+  target_compile_options(${name} PRIVATE -fPIE)  # profiles assume relative addresses
+  target_link_options(${name} PRIVATE -pie)
+  target_include_directories(${name} SYSTEM PRIVATE "${HDR_INCLUDE}")
+  rockslab_link(${name} "${HDR_LIBRARY}")
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+endfunction()
+runner(rockslab-runner)
+
+# For `make sanitize`.
+function(sanitized_runner name sanitizers)
+  runner(${name})
+  # Asio has fences, which ThreadSanitizer warns that it cannot see.
+  target_compile_options(${name} PRIVATE -fsanitize=${sanitizers} -O1 -Wno-tsan)
+  target_link_options(${name} PRIVATE -fsanitize=${sanitizers})
+  cmake_path(GET HDR_LIBRARY PARENT_PATH libraries)
+  set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON INSTALL_RPATH "${libraries}")
+endfunction()
+sanitized_runner(runner-address address,undefined)
+sanitized_runner(runner-thread thread)
 
 add_library(rockslab_null MODULE rockslab/native/engines/null.cpp)
 rockslab_target(rockslab_null)

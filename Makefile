@@ -8,13 +8,15 @@ BADGER := rockslab/native/engines/badger
 IN_ENV := PATH="$(PREFIX)/bin:$$PATH" GOROOT= GOTOOLCHAIN=local
 STUB := rockslab/rocksdb/_native.pyi
 STUBS := $(BIN)/python tools/print_stub.py | $(BIN)/ruff format --stdin-filename $(STUB)
+# On a disk: cold trials cannot run in a /tmp in RAM.
+PYTEST := $(BIN)/pytest --basetemp=build/tests
 PYTHON ?= python3
 SCALE ?= quick
 
 export PIP_ROOT_USER_ACTION := ignore
 export PYTHONNOUSERSITE := 1
 
-.PHONY: notebooks reproduce test lint format bench lab wheel env browser
+.PHONY: notebooks reproduce test sanitize lint format bench lab wheel env browser
 
 reproduce: env
 	$(BIN)/rockslab run all --scale $(SCALE)
@@ -25,7 +27,20 @@ notebooks: reproduce
 	$(BIN)/rockslab publish
 
 test: lint browser
-	$(BIN)/pytest --basetemp=build/tests  # on a disk: cold trials cannot run in a /tmp in RAM
+	$(PYTEST)
+
+# Any report fails it, also one from a runner that its test expected to fail.
+sanitize: REPORTS := $(CURDIR)/build/sanitizer-reports
+sanitize: export ASAN_OPTIONS = log_path="$(REPORTS)/address"
+sanitize: export UBSAN_OPTIONS = log_path="$(REPORTS)/undefined"
+sanitize: export TSAN_OPTIONS = log_path="$(REPORTS)/thread" \
+	suppressions="$(CURDIR)/tests/thread_sanitizer.supp"
+sanitize: env
+	$(BIN)/cmake --build build/native -t runner-address runner-thread
+	@rm -rf "$(REPORTS)" && mkdir "$(REPORTS)"
+	$(PYTEST) --runner=build/native/runner-address tests/runner tests/http
+	$(PYTEST) --runner=build/native/runner-thread tests/runner tests/http
+	@! grep -r . "$(REPORTS)"
 
 lint: env
 	$(STUBS) | diff $(STUB) -

@@ -29,3 +29,17 @@ def run(folder: Path) -> None:
     for spin, how in {True: "spinning", False: "asleep"}.items():
         late = runs.histogram("lateness", spin=spin).percentiles([50, 99])
         report(f"lateness at 15,000/s, {how}: p50, p99", ", ".join(map(format_ns, late)))
+    _memory()
+
+
+def _memory() -> None:
+    workload = rl.Workload(
+        reads=rl.Get(keys=rl.Zipfian()),
+        writes=rl.Put(keys=rl.Unique(), rate=100_000),
+        seconds=1,
+        warmup=0,
+        interval=0.01,
+    )
+    for seconds, keys in [(1, 10**6), (1, 10**10), (30, 10**6)]:
+        runs = sweep(rl.Null(), rl.Dataset(keys=keys), workload.replace(seconds=seconds))
+        report(f"peak RSS, {seconds} s on {keys:,} keys", runs.estimate("peak_rss_bytes"))

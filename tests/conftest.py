@@ -1,6 +1,7 @@
 import os
 import shutil
 from contextlib import suppress
+from pathlib import Path
 
 import hypothesis
 import matplotlib
@@ -9,9 +10,25 @@ import psutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from rockslab.measure import runner
+
 matplotlib.use("agg")
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--runner", type=Path, help="another build of the runner, as `make sanitize`'s"
+    )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def chosen_runner(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if other := request.config.getoption("runner"):
+            patch.setattr(runner, "native_file", lambda name, file=other.absolute(): file)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)
