@@ -20,7 +20,7 @@ def print_import(file: Path, unit: str | None, as_json: bool) -> None:
 def print_comparison(a: Path, b: Path, tolerance: float, metric: str | None, as_json: bool) -> int:
     try:
         comparison = compare(a, b, tolerance, metric)
-    except RockslabError as error:
+    except (RockslabError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2
     print(json.dumps(comparison.plain(), indent=1) if as_json else repr(comparison))

@@ -247,5 +247,5 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(joined_pairs(sys.argv[1:]))
-    except RockslabError as error:
+    except (RockslabError, OSError) as error:
         sys.exit(f"Error: {error}")

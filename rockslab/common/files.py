@@ -3,10 +3,11 @@
 import hashlib
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from rockslab.common.errors import ResourceError, SpecError
+from rockslab.common.errors import ResourceError, SpecError, StoreError
 
 Json: TypeAlias = dict[str, Any]
 
@@ -55,7 +56,16 @@ def write_atomically(path: Path, content: bytes) -> None:
     except OSError as error:
         raise ResourceError(f"Cannot write {path}: {error.strerror}.") from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def read_stored(path: Path, remedy: str) -> Any:
+    """A JSON file that rockslab wrote."""
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise StoreError(f"{path} is damaged ({error}). {remedy}") from None
 
 
 def read_text(path: Path) -> str:

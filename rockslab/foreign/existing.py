@@ -1,10 +1,10 @@
 """A dataset from a RocksDB database of the user's own."""
 
-import json
 from pathlib import Path
 
 from rockslab.common import settings
 from rockslab.common.errors import SpecError, TrialError
+from rockslab.common.files import read_stored
 from rockslab.describe.dataset import ExistingDataset
 from rockslab.foreign.options_file import read_options_file
 from rockslab.measure import originals
@@ -39,7 +39,7 @@ def existing(
             cache.build(loaded.engine, dataset)
         except TrialError as error:
             raise SpecError(f"Cannot read the database at {path}: {error}") from None
-        found = json.loads(cache.file_of(dataset, originals.ABOUT).read_bytes())
+        found = read_stored(cache.file_of(dataset, originals.ABOUT), "Run `rockslab clean`.")
     if not found["keys"]:
         raise SpecError(f"The column family {column_family!r} is empty. Name another one.")
     return dataset.replace(found)

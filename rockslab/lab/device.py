@@ -10,7 +10,7 @@ from pydantic import Field
 from rockslab.analyse.estimate import Estimate
 from rockslab.common import settings
 from rockslab.common.errors import NotMeasuredError
-from rockslab.common.files import Json, digest, write_atomically
+from rockslab.common.files import Json, digest, read_stored, write_atomically
 from rockslab.common.units import MIB
 from rockslab.describe.spec import Count, Seconds, Size, Spec
 from rockslab.lab.cluster import measuring_machines, spread
@@ -83,6 +83,7 @@ def _file(run: Path, block: int) -> Path:
 
 
 def _estimate(run: Path, blocks: int) -> Estimate:
-    reports = [json.loads(_file(run, block).read_bytes())["fio"] for block in range(blocks)]
+    remedy = "Delete it, and it is measured again."
+    reports = [read_stored(_file(run, block), remedy)["fio"] for block in range(blocks)]
     rates = {(run.parent.name, n): r["jobs"][0]["read"]["iops"] for n, r in enumerate(reports)}
     return Estimate.of("device_reads_per_s", rates)

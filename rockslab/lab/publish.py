@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rockslab.analyse.trial import Trial
 from rockslab.common.errors import SpecError, StoreError, unknown
-from rockslab.common.files import MARKER, claim_folder, is_ours
+from rockslab.common.files import MARKER, claim_folder, is_ours, read_stored
 from rockslab.common.settings import FIGURE_SIZES
 from rockslab.lab.execute import replay
 from rockslab.lab.experiment import FILE
@@ -52,7 +52,8 @@ def _keep_additions(old: Path, new: Path) -> None:
     def files(folder: Path) -> list[str]:
         return sorted(str(f.relative_to(folder)) for f in folder.rglob("*") if not f.is_dir())
 
-    ours = json.loads((old / LISTING).read_bytes()) if (old / LISTING).exists() else []
+    listed = (old / LISTING).exists()
+    ours = read_stored(old / LISTING, "Publish to another folder.") if listed else []
     (new / LISTING).write_text(json.dumps(files(new), indent=1) + "\n")
     for name in set(files(old)) - {*ours, LISTING, MARKER}:
         if (new / name).exists():

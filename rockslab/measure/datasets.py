@@ -59,10 +59,10 @@ class DatasetCache:
         self.folder = scratch / "datasets"
 
     def has(self, key: str) -> bool:
-        """False also if a file is missing or has changed its size."""
+        """False also if a file is missing, or has been written to."""
         try:
             listed = json.loads((self.folder / key / "files.json").read_text())
-            return bool(listed == _file_sizes(self.folder / key / "db"))
+            return bool(listed == _file_states(self.folder / key / "db"))
         except (OSError, ValueError):
             return False
 
@@ -93,10 +93,16 @@ class DatasetCache:
                 result = run_runner(_build_request(engine, dataset, built / "db"), tick=tick).result
                 if any(operation["errors"] for operation in result.get("operations", [])):
                     raise TrialError("the engine turned down some of its writes")
-            write_atomically(built / "files.json", json.dumps(_file_sizes(built / "db")).encode())
+            write_atomically(built / "files.json", json.dumps(_file_states(built / "db")).encode())
             self.folder.mkdir(exist_ok=True)
             shutil.rmtree(self.folder / key, ignore_errors=True)  # a damaged one
             built.rename(self.folder / key)
+
+    def drop(self, engine: Engine, dataset: Dataset) -> bool:
+        """False if there is no such dataset."""
+        if key := dataset_key(engine, dataset):
+            shutil.rmtree(self.folder / key)
+        return key is not None
 
     def file_of(self, dataset: ExistingDataset, name: str) -> Path:
         return self.folder / _existing_key(dataset) / name
@@ -134,8 +140,8 @@ def _adopt(dataset: ExistingDataset, built: Path, spare: Path, tick: Tick) -> No
     write_atomically(built / originals.ABOUT, json.dumps(answer.result).encode())
 
 
-def _file_sizes(folder: Path) -> dict[str, int]:
-    return {file.name: file.stat().st_size for file in folder.iterdir()}
+def _file_states(folder: Path) -> dict[str, list[int]]:
+    return {f.name: [f.stat().st_size, f.stat().st_mtime_ns] for f in os.scandir(folder)}
 
 
 def _build_request(engine: Engine, dataset: Dataset, path: Path) -> Json:

@@ -1,5 +1,6 @@
 """Runs one trial: a fresh process on a fresh copy of its dataset."""
 
+import re
 import shutil
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -20,6 +21,9 @@ from rockslab.measure.profiles import profiler_wrapper, read_stacks
 from rockslab.measure.request import check_supported, trial_request
 from rockslab.measure.runner import Answer, RunnerKilledError, Tick, run_runner
 from rockslab.measure.scratch import work_folder
+
+DAMAGE = re.compile("corrupt|checksum|wrong value", re.IGNORECASE)
+"""How the engines and the runner speak of files that have changed under them."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,10 @@ def run_trial(setup: Setup, seed: int, cache: DatasetCache, tick: Tick = lambda:
         try:
             answer = _run(request, wrapper, setup, work, tick)
         except TrialError as error:
-            raise TrialError(f"{error}{_likely_cause(error, host, work)}") from None
+            cause = _likely_cause(error, host, work)
+            if DAMAGE.search(str(error)) and cache.drop(setup.engine, setup.dataset):
+                cause = " Its cached dataset may be damaged, so the next run builds that again."
+            raise TrialError(f"{error}{cause}") from None
 
     result = answer.result
     if setup.keeps_its_keys and "census" not in result:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rockslab.common import settings
 from rockslab.common.errors import StoreError
-from rockslab.common.files import Json
+from rockslab.common.files import Json, read_stored
 from rockslab.store import scorecard
 
 
@@ -56,15 +56,13 @@ class Executed:
         return said[-1] if said else [] if self.journal else scorecard.read_claims(self.folder)
 
 
+def read_executed(folder: Path) -> Executed:
+    return Executed(folder, read_stored(folder / f"{folder.name}.ipynb", "Run its study again."))
+
+
 def executed_studies(results: Path) -> list[Executed]:
-    found = []
-    for file in sorted(results.glob("*/*.ipynb")):
-        try:
-            if file.stem == file.parent.name:
-                found.append(Executed(file.parent, json.loads(file.read_bytes())))
-        except ValueError as error:
-            raise StoreError(f"{file} is damaged ({error}). Run its study again.") from None
-    return found
+    files = sorted(results.glob("*/*.ipynb"))
+    return [read_executed(file.parent) for file in files if file.stem == file.parent.name]
 
 
 def note_in_journal(line: Json) -> None:
@@ -88,8 +86,7 @@ def next_replayed(name: str) -> tuple[Path, int] | None:
     """In a replay, the run folder and the blocks that this measurement had. Otherwise None."""
     if (folder := settings.replay()) is None:
         return None
-    notebook = json.loads((folder / f"{folder.name}.ipynb").read_bytes())
-    used = [line for line in Executed(folder, notebook).used if line["name"] == name]
+    used = [line for line in read_executed(folder).used if line["name"] == name]
     earlier = sum(line["name"] == name for line in _replayed)
     if earlier >= len(used):
         raise StoreError(

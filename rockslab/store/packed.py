@@ -23,7 +23,7 @@ class _Timelines:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        return read_timeline(self.path)
+        return read_timeline(self.path, self.path.read_bytes())
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,22 @@
 """One trial on disk: a JSON summary, and a Parquet timeline beside it."""
 
+import io
 import json
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
+from pyarrow.parquet import ParquetFile
 from pydantic_core import from_json  # twice as quick as json, and shares equal strings
 
 from rockslab.common.errors import StoreError
 from rockslab.common.files import Json, write_atomically
 
 FORMAT = 1
+SEAL = b', "crc32": %d}'
+"""Ends a summary, with the checksum of all bytes before it."""
 REQUIRED = {"sweep", "block", "arm", "labels", "spec", "operations", "groups", "timeline_bytes"}
 
 
@@ -30,12 +35,20 @@ class Record:
     @cached_property
     def timeline(self) -> pd.DataFrame:
         """Read on first use: most questions need only the summary."""
-        return read_timeline(self.path.with_suffix(".parquet"))
+        return read_timeline(self.path.with_suffix(".parquet"), self.checked_timeline_bytes())
+
+    def checked_timeline_bytes(self) -> bytes:
+        content = self.path.with_suffix(".parquet").read_bytes()
+        if self.summary.get("timeline_crc32") not in (None, zlib.crc32(content)):
+            raise DamagedRecordError(self.path, "its timeline has changed")
+        return content
 
 
-def read_timeline(path: Path) -> pd.DataFrame:
+def read_timeline(path: Path, content: bytes) -> pd.DataFrame:
     try:
-        return pd.read_parquet(path, page_checksum_verification=True)
+        # For so small a table, pandas' own reader and a pool of threads take twice as long.
+        file = ParquetFile(io.BytesIO(content), page_checksum_verification=True)
+        return pd.DataFrame(file.read(use_threads=False).to_pandas(use_threads=False))
     except (OSError, ValueError) as error:
         raise StoreError(
             f"The timeline {path} is damaged ({error}). Delete that record and run its sweep again."
@@ -49,9 +62,10 @@ def timeline_bytes(rows: pd.DataFrame) -> bytes:
 def write_record(path: Path, summary: Json, timeline: list[Json]) -> Record:
     """The summary goes last, so a record whose summary exists is whole."""
     table = timeline_bytes(pd.DataFrame(timeline, columns=None if timeline else ["type", "time_s"]))
-    summary = {"format": FORMAT, **summary, "timeline_bytes": len(table)}
+    summary = {"format": FORMAT, **summary}
+    summary |= {"timeline_bytes": len(table), "timeline_crc32": zlib.crc32(table)}
     write_atomically(path.with_suffix(".parquet"), table)
-    write_atomically(path, json.dumps(summary, allow_nan=False).encode())
+    write_atomically(path, sealed(summary))
     return Record(path, summary)
 
 
@@ -66,9 +80,24 @@ def check_summary(path: Path, summary: Json) -> Json:
     return summary
 
 
+def sealed(summary: Json) -> bytes:
+    content = json.dumps(summary, allow_nan=False).encode().removesuffix(b"}")
+    return content + SEAL % zlib.crc32(content)
+
+
+def _unsealed(path: Path) -> Json:
+    """A summary that a tool has laid out anew no longer ends in its seal, and goes unchecked."""
+    content = path.read_bytes()
+    summary = dict(from_json(content))
+    seal = SEAL % (stated := summary.pop("crc32", 0))
+    if content.endswith(seal) and zlib.crc32(memoryview(content)[: -len(seal)]) != stated:
+        raise DamagedRecordError(path, "it has changed since it was written")
+    return summary
+
+
 def read_record(path: Path) -> Record:
     try:
-        summary = check_summary(path, from_json(path.read_bytes()))
+        summary = check_summary(path, _unsealed(path))
         if path.with_suffix(".parquet").stat().st_size != summary["timeline_bytes"]:
             raise DamagedRecordError(path, "its timeline has the wrong size")
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:

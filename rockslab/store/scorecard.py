@@ -3,8 +3,7 @@
 import json
 from pathlib import Path
 
-from rockslab.common.errors import StoreError
-from rockslab.common.files import Json, claim_folder, write_atomically
+from rockslab.common.files import Json, claim_folder, read_stored, write_atomically
 
 FILE = "claims.json"
 
@@ -16,10 +15,5 @@ def write_claims(study: Path, rows: list[Json]) -> None:
 
 def read_claims(results: Path) -> list[Json]:
     """Of every study in a results folder, or of the one study whose folder this is."""
-    rows: list[Json] = []
-    for file in [*results.glob(FILE), *sorted(results.glob(f"*/{FILE}"))]:
-        try:
-            rows += json.loads(file.read_bytes())
-        except ValueError as error:
-            raise StoreError(f"{file} is damaged ({error}). Run its study again.") from None
-    return rows
+    files = [*results.glob(FILE), *sorted(results.glob(f"*/{FILE}"))]
+    return [row for file in files for row in read_stored(file, "Run its study again.")]

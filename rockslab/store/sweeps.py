@@ -50,9 +50,11 @@ class SweepFolder:
     def read(self, block: int, arm: int) -> Record | None:
         """None if that trial is missing or damaged, and so has to be measured."""
         try:
-            return read_record(self._record_path(block, arm))
+            record = read_record(self._record_path(block, arm))
+            record.checked_timeline_bytes()
         except DamagedRecordError:
             return None
+        return record
 
     def write(self, summary: Json, timeline: list[Json]) -> Record:
         path = self._record_path(summary["block"], summary["arm"])

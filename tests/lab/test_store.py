@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 from helpers import ROOT, SMALL
@@ -61,6 +62,38 @@ def test_a_damaged_record_is_named_and_then_replaced(results, suffix, capsys):
     assert len(sweep()) == len(rl.load(results)) == 4
     assert "1 trial measured" in capsys.readouterr().err
     assert victim.with_name(f"{victim.name}.damaged").stat().st_size == 100
+
+
+def test_no_changed_byte_changes_a_result(results):
+    runs, chance = sweep(1), random.Random(1)
+    record, refused = runs[0].record, 0
+    for file in [record.path, record.path.with_suffix(".parquet")] * 150:
+        whole = file.read_bytes()
+        changed = bytearray(whole)
+        changed[chance.randrange(len(whole))] ^= 1 << chance.randrange(8)
+        file.write_bytes(changed)
+        try:
+            again = rl.load(results)[0].record
+            assert len(again.timeline)
+            assert again.summary.items() >= record.summary.items()
+        except rl.StoreError:
+            refused += 1
+        file.write_bytes(whole)
+    assert refused > 290
+
+
+def test_a_summary_that_a_tool_indented_still_opens(results):
+    runs = sweep(1)
+    path = runs[0].record.path
+    path.write_text(json.dumps(json.loads(path.read_text()), indent=2), newline="\r\n")
+    assert rl.load(results).frame().equals(runs.frame())
+
+
+def test_a_changed_timeline_is_measured_again(capsys):
+    file = sweep()[0].record.path.with_suffix(".parquet")
+    file.write_bytes(file.read_bytes()[::-1])
+    sweep()
+    assert "1 trial measured" in capsys.readouterr().err
 
 
 def test_damage_in_one_sweep_does_not_hide_another(results):

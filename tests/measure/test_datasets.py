@@ -1,4 +1,5 @@
 import hashlib
+import os
 
 import pytest
 from helpers import SMALL, once, value
@@ -114,10 +115,24 @@ def test_a_clone_shares_tables_and_copies_the_rest(scratch, tmp_path):
     assert links == {(True, 2), (False, 1)}
 
 
-def test_a_damaged_dataset_is_built_again(scratch):
+@pytest.mark.parametrize("damage", [lambda whole: whole[:9], lambda whole: bytes(len(whole))])
+def test_a_damaged_dataset_is_built_again(scratch, damage):
     read_all(rl.RocksDB(), SMALL)
-    next(scratch.rglob("*.sst")).write_bytes(b"cut short")
+    file = next(scratch.rglob("*.sst"))
+    file.write_bytes(damage(file.read_bytes()))
     assert value(once(rl.RocksDB(), g=rl.Get(count=50)), "hits") == 50
+
+
+def test_damage_that_leaves_no_trace_fails_one_trial_and_no_more(scratch):
+    read_all(rl.RocksDB(), SMALL)
+    file = next(scratch.rglob("*.sst"))
+    before = file.stat()
+    file.write_bytes(bytes(999) + file.read_bytes()[999:])
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    reads = rl.Get(keys=rl.Sequential(), count=SMALL.keys)
+    with pytest.raises(rl.TrialError, match="builds that again"):
+        once(rl.RocksDB(), seed=2, g=reads)
+    assert value(once(rl.RocksDB(), seed=2, g=reads), "hits") == SMALL.keys
 
 
 def test_the_least_recently_used_dataset_makes_way(scratch, monkeypatch):
