@@ -14,6 +14,7 @@ from rockslab.measure import runner
 
 matplotlib.use("agg")
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.register_profile("long", max_examples=2000, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
 
@@ -27,7 +28,8 @@ def pytest_addoption(parser):
 def chosen_runner(request):
     with pytest.MonkeyPatch.context() as patch:
         if other := request.config.getoption("runner"):
-            patch.setattr(runner, "native_file", lambda name, file=other.absolute(): file)
+            file = other.absolute()
+            patch.setattr(runner, "native_file", lambda name: file)
         yield
 
 

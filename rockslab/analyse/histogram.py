@@ -13,6 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 ENCODINGS = {0x1C849308: 0, 0x1C849301: 1, 0x1C849303: 2}
 
+MOST_SAMPLES = 2**48
+"""In one bucket of a file. Sums of such counts stay exact."""
 TAIL_SAMPLES = 10
 """A percentile is given only if at least this many samples lie beyond it."""
 
@@ -47,11 +49,18 @@ class Histogram:
         else:
             counts = np.frombuffer(body, f">i{word_bytes}").astype(np.int64)
             index = np.arange(len(counts))
-        index, counts = index[counts > 0], counts[counts > 0]
+        used = counts > 0
+        index, counts = index[used], counts[used]
 
         # The layout: two runs of `half` buckets one unit wide, then runs of doubling widths.
         half, unit_bits = 1 << (2 * 10**digits - 1).bit_length() - 1, lowest.bit_length() - 1
         doublings = np.maximum(index // half - 1, 0)
+        if len(index) and not (
+            index.min() >= 0
+            and int(doublings.max()) + unit_bits + half.bit_length() < 63
+            and counts.max() < MOST_SAMPLES
+        ):
+            raise ValueError("its values or counts are impossible")
         low = (index - doublings * half) << (doublings + unit_bits)
         return cls(low, low + (1 << (doublings + unit_bits)) - 1, counts)
 
@@ -59,6 +68,8 @@ class Histogram:
     def of(cls, buckets: Iterable[tuple[int, int, int]]) -> Self:
         """From the low end, the high end and the count of each bucket."""
         low, high, counts = np.array(list(buckets), np.int64).reshape(-1, 3).T
+        if (counts >= MOST_SAMPLES).any():
+            raise ValueError("its counts are impossible")
         return cls.merge([cls(low, high, counts)])
 
     @classmethod
@@ -95,8 +106,8 @@ class Histogram:
         shares, count = np.asarray(percents, dtype=float) / 100, self.count
         if not count:
             return np.full(shares.shape, math.nan)
-        ranks = np.clip(np.ceil(np.round(shares * count, 6)), 1, count)
-        values = self.high_ns[np.searchsorted(self.counts.cumsum(), ranks)]
+        ranks = np.minimum(np.maximum(np.ceil((shares * count).round(6)), 1), count)
+        values = self.high_ns[self.counts.cumsum().searchsorted(ranks.astype(np.int64))]
         return np.where(count - ranks >= TAIL_SAMPLES, values, math.nan)
 
     def percentile(self, percent: float) -> float:
@@ -108,7 +119,13 @@ def _run_lengths(body: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np
     if not len(body):
         return np.empty(0, np.int64), np.empty(0, np.int64)
     starts = np.flatnonzero(np.concatenate([[True], body[:-1] < 128]))
-    places = np.arange(len(body)) - np.repeat(starts, np.diff(starts, append=len(body)))
-    zigzag = np.add.reduceat((body & 127).astype(np.int64) << 7 * places, starts)
+    zigzag = (body[starts] & 127).astype(np.int64)
+    longer = np.flatnonzero(body[starts] >= 128)
+    for place in range(1, 9):  # few numbers have a second byte, and fewer a third
+        if not len(longer):
+            break
+        more = body.take(starts[longer] + place, mode="clip").astype(np.int64)
+        zigzag[longer] |= (more & 127) << 7 * place
+        longer = longer[more >= 128]
     numbers = (zigzag >> 1) ^ -(zigzag & 1)
     return np.where(numbers < 0, -numbers, 1).cumsum() - 1, numbers

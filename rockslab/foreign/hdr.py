@@ -101,6 +101,8 @@ def _tagged(
     over_time = (table[["p50_ns", "p99_ns", "max_ns"]] * scale).assign(
         time_s=table["time_s"] - first_s, ops_per_s=table["count"] / table["length_s"]
     )
+    if total.count and int(total.high_ns[-1]) * scale >= 2**63:
+        raise SpecError(f"In {unit}, its latencies would last for centuries.")
     scaled = Histogram(total.low_ns * scale, total.high_ns * scale, total.counts)
     return Reported(tag, metrics, {"service": scaled} if unit else None, over_time)
 

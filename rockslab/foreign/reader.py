@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import re
 import zlib
 from pathlib import Path
@@ -36,13 +37,19 @@ def import_file(path: str | Path, unit: str | None = None) -> Brought:
         raise unknown("unit", unit, UNITS)
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            return _read(path, file, unit)  # type: ignore[arg-type]
+            found = _read(path, file, unit)  # type: ignore[arg-type]
+        json.dumps(found.plain(), allow_nan=False)  # too many digits read as infinity
+        return found
     except (OSError, EOFError, zlib.error) as error:
         raise SpecError(
             f"Cannot read {path}: {getattr(error, 'strerror', None) or error}."
         ) from None
     except SpecError as error:
         raise SpecError(f"{path.name}: {error}") from None
+    except (ValueError, OverflowError) as error:
+        raise SpecError(
+            f"{path.name}: A number in it is malformed or too large ({error})."
+        ) from None
 
 
 def _read(path: Path, file: IO[bytes], unit: str | None) -> Brought:

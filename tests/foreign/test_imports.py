@@ -180,15 +180,48 @@ def test_the_command(tmp_path):
         assert (done.returncode, message in done.stderr) == (1, True), done.stderr
 
 
-@given(data=st.data())
-def test_a_damaged_file_is_read_or_refused(data, stalled, tmp_path_factory):
-    hgrm = "Value Percentile TotalCount\n" + WRK2[WRK2.index("    1200") : WRK2.index("inf")]
-    text = data.draw(st.sampled_from([DB_BENCH, WRK2, hgrm, stalled[0].read_text()[-6000:]]))
-    for _ in range(3):
-        at = data.draw(st.integers(0, len(text)))
-        text = text[:at] + data.draw(st.text("0123456789.,: \n-e", max_size=4)) + text[at + 2 :]
+SPLICES = st.text("0123456789.,: \n-e", max_size=4) | st.sampled_from(
+    ["9" * 25, "9" * 400, "\0", "²"]
+)
+
+
+def hlog(payload):
+    packed = zlib.compress(payload)
+    encoded = base64.b64encode(struct.pack(">Ii", 0x1C849314, len(packed)) + packed).decode()
+    return f"#[StartTime: 1.500]\n0.100,1.000,0.007,{encoded}\n1.100,1.000,0.007,{encoded}\n"
+
+
+def read_or_refused(text, tmp_path_factory):
     file = tmp_path_factory.getbasetemp() / "damaged"
     file.write_text(text)
     with suppress(rl.SpecError):
         found = rl.import_file(file, "ms")
-        assert json.loads(json.dumps(found.plain(), allow_nan=False))["imported"]
+        assert json.dumps(found.plain(), allow_nan=False)
+        assert repr(found)
+        for row in found.rows if isinstance(found, rl.Runs) else []:
+            histogram = row.histogram()
+            assert (np.array([histogram.low_ns, histogram.high_ns, histogram.counts]) >= 0).all()
+
+
+@given(data=st.data())
+def test_a_damaged_file_is_read_or_refused(data, stalled, tmp_path_factory):
+    hgrm = "Value Percentile TotalCount\n" + WRK2[WRK2.index("    1200") : WRK2.index("inf")]
+    log = hlog(struct.pack(">Iiiiqqd", 0x1C849313, 2, 0, 3, 1, 9999, 1) + b"\2\4")
+    options = '[DBOptions]\nmax_open_files=10\n[CFOptions "default"]\nnum_levels=4\n'
+    samples = [DB_BENCH, WRK2, hgrm, log, options, stalled[0].read_text()[-6000:]]
+    text = data.draw(st.sampled_from(samples))
+    for _ in range(3):
+        at, cut = data.draw(st.integers(0, len(text))), data.draw(st.integers(0, 2))
+        text = text[:at] + data.draw(SPLICES) + text[at + cut :]
+    read_or_refused(text, tmp_path_factory)
+
+
+@given(
+    cookie=st.sampled_from([0x1C849313, 0x1C849381, 0x1C849321]),
+    digits=st.integers(-1, 6),
+    lowest=st.integers(-1, 2**63 - 1),
+    body=st.binary(max_size=40) | st.just(b"\xff" * 30 + b"\1\2"),
+)
+def test_any_histogram_is_read_or_refused(cookie, digits, lowest, body, tmp_path_factory):
+    header = struct.pack(">Iiiiqqd", cookie, len(body), 0, digits, lowest, 9999, 1)
+    read_or_refused(hlog(header + body), tmp_path_factory)

@@ -1,7 +1,11 @@
 import json
+import tomllib
+from contextlib import suppress
 
 import pytest
 from helpers import SMALL
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import rockslab as rl
 
@@ -94,3 +98,23 @@ def test_a_mistake_in_the_file_is_named(file, old, new, message):
     file.write_text(FILE.replace(old, new))
     with pytest.raises(rl.SpecError, match=message):
         rl.Study("mine")
+
+
+VALUES = ["0", "-1", "nan", "inf", "1e400", "true", '"x"', '"1.5GB"', "[]", "[1]", "[[1], 2]", "{}"]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    changes=st.dictionaries(st.integers(0, FILE.count("\n")), st.sampled_from(VALUES), max_size=3)
+)
+def test_any_values_in_the_file_are_read_or_refused(file, changes):
+    lines = [
+        f"{line.partition('=')[0]}= {changes[at]}" if at in changes and "=" in line else line
+        for at, line in enumerate(FILE.splitlines())
+    ]
+    file.write_text("\n".join(lines))
+    with suppress(rl.SpecError):
+        study = rl.Study("mine")
+        for name in tomllib.loads(file.read_text())["claims"]:
+            study.judge(name, rl.Estimate.of("ratio", {("", 0): 1, ("", 1): 2}))
+        assert json.dumps([verdict.plain() for verdict in study.verdicts], allow_nan=False)
