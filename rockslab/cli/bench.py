@@ -1,7 +1,6 @@
 """`rockslab bench`."""
 
 import json
-import math
 import os
 import shlex
 import sys
@@ -9,17 +8,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from rockslab.analyse.estimate import Estimate
-from rockslab.analyse.histogram import Histogram
-from rockslab.analyse.runs import Runs
 from rockslab.common import settings
 from rockslab.common.errors import ResourceError, SpecError
-from rockslab.common.files import Json, read_text
-from rockslab.common.units import format_bytes, format_metric
+from rockslab.common.files import read_text
 from rockslab.describe.design import design
 from rockslab.describe.engines import Badger, Engine, Null, RocksDB
 from rockslab.foreign.db_bench import places
 from rockslab.foreign.db_bench.command import DbBench
+from rockslab.foreign.db_bench.results import result_line, result_row
 from rockslab.foreign.db_bench.shell import Invocation, is_program, read_invocation
 from rockslab.lab.sweep import measure
 from rockslab.measure.scratch import temporary_folder
@@ -45,9 +41,9 @@ def run_bench(words: list[str], engine: str, repeats: int, as_json: bool) -> Non
             runs = measure(name, planned, settings.study_folder("bench"), fresh=True)
             for step, its in zip(steps, runs.steps(), strict=True):
                 if not step.warm_up:
-                    rows.append(_row(step.benchmark, its))
+                    rows.append(result_row(step.benchmark, its))
                     findings += [f"{step.benchmark}: {f.check}: {f}" for f in its.checks()]
-    print(json.dumps(rows, indent=1) if as_json else "\n".join(map(_line, rows)))
+    print(json.dumps(rows, indent=1) if as_json else "\n".join(map(result_line, rows)))
     for finding in dict.fromkeys(findings):
         print(finding, file=sys.stderr)
 
@@ -88,53 +84,3 @@ def _scratch_on_its_device(folder: Path | None) -> Iterator[None]:
     with temporary_folder(outside) as scratch:
         os.environ["ROCKSLAB_SCRATCH"] = str(scratch)
         yield
-
-
-def _row(benchmark: str, runs: Runs) -> Json:
-    """As in db_bench, each key of a batch or a whole scan is an operation, and a seek is one."""
-    main = runs.where(group=benchmark)
-    spec = main.rows[0].group_spec
-    by_key = spec["kind"] != "command" and (spec["kind"] != "scan" or spec["from_end"])
-    counted = "keys" if by_key else "operations"
-    blocks = {("", block): part for (block,), part in main.split("block").items()}
-    rates = {b: part.total(counted) / part.rows[0].elapsed_s for b, part in blocks.items()}
-    rate = Estimate.of("ops_per_s", rates)
-    latencies = Histogram.merge(measured.histogram("service") for measured in main.rows)
-    looks_up = main.total("hits") + main.total("misses") > 0
-    found = round(main.total(counted if spec.get("from_end") else "hits") / len(blocks))
-    row = {
-        "benchmark": benchmark,
-        "ops_per_s": rate.value,
-        "low": rate.low,
-        "high": rate.high,
-        "operations": round(main.total(counted) / len(blocks)),
-        "found": found if looks_up else None,
-        "elapsed_s": sum(part.rows[0].elapsed_s for part in blocks.values()) / len(blocks),
-        "p50_ns": latencies.percentile(50),
-        "p99_ns": latencies.percentile(99),
-        "checks": runs.checks().names,
-    }
-    if "writer" in runs.levels("group"):
-        row["writer_ops_per_s"] = runs.estimate("writer.ops_per_s").value
-    if spec["kind"] == "command":
-        row["levels"] = runs[0].summary["at_end"]["levels"]
-    return {name: None if isinstance(v, float) and math.isnan(v) else v for name, v in row.items()}
-
-
-def _line(row: Json) -> str:
-    def shown(name: str, unit: str | None = None) -> str:
-        return format_metric(unit or name, row[name])
-
-    if "levels" in row:
-        levels = [
-            f"L{n}: {s['files']} files, {format_bytes(s['bytes'])}"
-            for n, s in row["levels"].items()
-        ]
-        tree = "; ".join(levels) or "no table files"
-        return f"{row['benchmark']:<22} {shown('elapsed_s'):>9}  {tree}"
-    parts = [f"{row['operations']:,} operations in {shown('elapsed_s')}"]
-    parts += [f"{name[:3]} {shown(name)}" for name in ("p50_ns", "p99_ns") if row[name]]
-    parts += [f"{row['found']:,} found"] if row["found"] is not None else []
-    parts += [f"writer {shown('writer_ops_per_s')}"] if "writer_ops_per_s" in row else []
-    interval = f" [{shown('low', 'ops_per_s')}, {shown('high', 'ops_per_s')}]" if row["low"] else ""
-    return f"{row['benchmark']:<22} {shown('ops_per_s'):>9}{interval}  {', '.join(parts)}"

@@ -1,5 +1,6 @@
 """A study's file, experiments/NAME/study.toml: its source, figures, claims and sizes."""
 
+import re
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,10 +10,32 @@ from rockslab.analyse.claims import Claim
 from rockslab.common import settings
 from rockslab.common.errors import SpecError, unknown
 from rockslab.common.files import Json
+from rockslab.common.units import parse_size
 from rockslab.store.executed import note_in_journal
 
 FILE = "study.toml"
 SECTIONS = ("source", "published", "claims", "scales")
+
+
+class Sizes:
+    """A scale's table, as attributes."""
+
+    def __init__(self, values: Json) -> None:
+        self.__dict__.update({name: _size(name, value) for name, value in values.items()})
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(str(unknown("size in the study's file:", name, self.__dict__)))
+
+    def __repr__(self) -> str:
+        return ", ".join(f"{name}={value!r}" for name, value in self.__dict__.items())
+
+
+def _size(name: str, value: object) -> object:
+    if name.endswith("_bytes"):
+        return parse_size(value)
+    if isinstance(value, str) and re.fullmatch(r"[\d_.]+", value):
+        raise SpecError(f"The size {name} is the text {value!r}. Write a number without quotes.")
+    return value
 
 
 @dataclass(frozen=True)
@@ -21,6 +44,16 @@ class Experiment:
     published: dict[str, Json] = field(default_factory=dict)
     claims: dict[str, Claim] = field(default_factory=dict)
     scales: dict[str, Json] = field(default_factory=dict)
+
+    def sizes(self, scale: str, replacements: Json) -> Sizes:
+        """A replacement that is None replaces nothing."""
+        scales = self.scales or {known: {} for known in settings.SCALES}
+        if scale not in scales:
+            raise unknown("scale", scale, scales)
+        given = {size: value for size, value in replacements.items() if value is not None}
+        for size in given.keys() - scales[scale].keys() if scales[scale] else []:
+            raise unknown("size", size, scales[scale])
+        return Sizes(scales[scale] | given)
 
 
 def experiment_file(study: str, name: str) -> Path:

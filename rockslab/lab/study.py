@@ -1,6 +1,5 @@
 """A study: what a notebook measures, draws and concludes, kept in one folder."""
 
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,7 +15,7 @@ from rockslab.analyse.runs import Runs
 from rockslab.common import settings
 from rockslab.common.errors import SpecError, unknown
 from rockslab.common.files import Json, claim_folder, plain_name, write_atomically
-from rockslab.common.units import format_metric, parse_size, significant
+from rockslab.common.units import format_metric, significant
 from rockslab.describe.engines import RocksDB
 from rockslab.describe.spec import Spec
 from rockslab.lab.device import device_reads
@@ -28,26 +27,13 @@ from rockslab.measure.builds import build_named
 from rockslab.present import markup
 from rockslab.present.figures import Drawn, figure_of, full_caption, inline, save_figure
 from rockslab.present.prose import note, say, show
-from rockslab.present.scorecard import scorecard_row
+from rockslab.present.tables import scorecard_table, show_left_aligned, starred
 from rockslab.store.executed import note_in_journal
 from rockslab.store.scorecard import write_claims
 
 T = TypeVar("T")
 
 SMOKE_CONDITION = "longer trials (smoke runs are too short to trust)"
-
-
-class Sizes:
-    """A scale's table from the study's file, as attributes."""
-
-    def __init__(self, values: Json) -> None:
-        self.__dict__.update(values)
-
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(str(unknown("size in the study's file:", name, self.__dict__)))
-
-    def __repr__(self) -> str:
-        return ", ".join(f"{name}={value!r}" for name, value in self.__dict__.items())
 
 
 class Study:
@@ -68,25 +54,7 @@ class Study:
         self._verdicts: dict[str, Verdict] = {}
         self._numbers: dict[str, str] = {}
 
-        scales = self._experiment.scales or {known: {} for known in settings.SCALES}
-        if scale not in scales:
-            raise unknown("scale", scale, scales)
-        given = {size: value for size, value in sizes.items() if value is not None}
-        for size in given.keys() - scales[scale].keys() if scales[scale] else []:
-            raise unknown("size", size, scales[scale])
-        values = scales[scale] | given
-        for size, value in values.items():
-            if (
-                isinstance(value, str)
-                and re.fullmatch(r"[\d_.]+", value)
-                and not size.endswith("_bytes")
-            ):
-                raise SpecError(
-                    f"The size {size} is the text {value!r}. Write a number without quotes."
-                )
-        self.size = Sizes(
-            {n: parse_size(v) if n.endswith("_bytes") else v for n, v in values.items()}
-        )
+        self.size = self._experiment.sizes(scale, sizes)
         note_in_journal({"scale": scale})
         if scale == "smoke":
             say("**This is a smoke run: it tests the notebook, and is too short to trust.**")
@@ -214,13 +182,8 @@ class Study:
             self.number(f"{verdict.name} verdict", verdict.verdict)
             if verdict.estimate is not None:
                 self.number(verdict.name, verdict.estimate)
-        table = pd.DataFrame(map(scorecard_row, rows))
+        table = scorecard_table(rows)
         if rows:
-            starred = table["Verdict"] + ["*" if row["unmet"] else "" for row in rows]
-            brief = table.assign(Verdict=starred).drop(columns="Notes")
-            self._save("tables/claims.tex", markup.latex_table(brief, text_columns=1))
+            self._save("tables/claims.tex", markup.latex_table(starred(rows), text_columns=1))
             self._save("tables/claims.md", markup.markdown_table(table))
-        left_aligned = table.to_html(index=False, justify="left", border=0).replace(
-            "<td>", '<td style="text-align: left">'
-        )
-        show(table.to_string(index=False), {"text/html": left_aligned})
+        show_left_aligned(table)

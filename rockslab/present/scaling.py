@@ -171,4 +171,6 @@ def draw_spread(
     at = np.repeat(places, [len(estimate.samples) for estimate in estimates])
     values = np.array([value for estimate in estimates for value in estimate.samples.values()])
     xs, ys = (values, at) if lying else (at, values)
-    ax.scatter(xs, ys, s=5, color=colour, alpha=0.45, linewidths=0, zorder=3)
+    on_a_bar = {"s": 8, "edgecolors": "white", "linewidths": 0.4}
+    look: dict[str, Any] = on_a_bar if lying else {"s": 5, "alpha": 0.45, "linewidths": 0}
+    ax.scatter(xs, ys, color=colour, zorder=3, **look)

@@ -6,8 +6,11 @@ from typing import Any
 import pandas as pd
 
 from rockslab.analyse.runs import Runs
+from rockslab.common.files import Json
 from rockslab.common.units import format_metric
 from rockslab.present.labels import factor_words
+from rockslab.present.prose import show
+from rockslab.present.scorecard import scorecard_row
 
 
 def table(
@@ -48,6 +51,24 @@ def totals(runs: Runs, counts: Mapping[str, str], **where: Any) -> pd.DataFrame:
         for arm in arms.values()
     ]
     return pd.DataFrame(rows, index=_arm_index(list(arms), runs.factors))
+
+
+def scorecard_table(claims: Sequence[Json]) -> pd.DataFrame:
+    """From the rows of claims.json."""
+    return pd.DataFrame(map(scorecard_row, claims))
+
+
+def starred(claims: Sequence[Json]) -> pd.DataFrame:
+    """The same for a narrow page: a star for unmet conditions, in the place of the notes."""
+    table = scorecard_table(claims)
+    table["Verdict"] += ["*" if claim["unmet"] else "" for claim in claims]
+    return table.drop(columns="Notes")
+
+
+def show_left_aligned(sentences: pd.DataFrame) -> None:
+    html = sentences.to_html(index=False, justify="left", border=0)
+    html = html.replace("<td>", '<td style="text-align: left">')
+    show(sentences.to_string(index=False), {"text/html": html})
 
 
 def _arm_index(arms: list[tuple[Any, ...]], factors: list[str]) -> "pd.Index[Any]":
