@@ -10,6 +10,7 @@ from benchmarks import (
     badger,
     bindings,
     datasets,
+    features,
     foreign,
     http,
     interfaces,
@@ -35,6 +36,7 @@ BENCHMARKS = {
     "time_to_result": time_to_result.run,
     "foreign": foreign.run,
     "store": store.run,
+    "features": features.run,
     "interfaces": interfaces.run,
 }
 

@@ -1,11 +1,11 @@
 """Opening and questioning many stored trials."""
 
-import json
 import os
 from pathlib import Path
 
 import rockslab as rl
 from benchmarks.timing import report, seconds, sweep
+from rockslab.store.record import sealed
 
 
 def run(folder: Path) -> None:
@@ -17,13 +17,19 @@ def run(folder: Path) -> None:
 
 
 def _copies(real: rl.Runs, trials: int, folder: Path) -> Path:
-    """Real records, each stored again under many block numbers."""
+    """Real records, each stored again under many block numbers.
+
+    Spaces, which base64 ignores, keep the copies' histograms from being decoded only once.
+    """
     (run := folder / "trials/key/run-1").mkdir(parents=True)
     for block in range(trials // len(real)):
         for trial in real:
             path = run / f"b{block:03}-a{trial.arm:03}.json"
-            path.write_text(json.dumps(trial.summary | {"block": block}))
+            (reads,) = trial.summary["operations"]
+            unlike = reads | {"service": reads["service"] + " " * (block % 100)}
+            path.write_bytes(sealed(trial.summary | {"block": block, "operations": [unlike]}))
             os.link(trial.record.path.with_suffix(".parquet"), path.with_suffix(".parquet"))
+    os.sync()
     return folder
 
 

@@ -1,6 +1,7 @@
 """Measuring and printing, for all benchmarks."""
 
 import contextlib
+import gc
 import io
 import random
 import subprocess
@@ -20,14 +21,18 @@ def report(what: str, result: object, target: str = "", met: bool = True) -> Non
 
 
 def seconds(work: Callable[[], object]) -> float:
+    gc.collect()  # or this would be charged for freeing what came before
     began = time.perf_counter()
     work()
     return time.perf_counter() - began
 
 
+def command_seconds(*words: str | Path) -> float:
+    return seconds(lambda: subprocess.run(words, check=True, capture_output=True))
+
+
 def command(*words: str | Path) -> str:
-    took = seconds(lambda: subprocess.run(words, check=True, capture_output=True))
-    return f"{took:.2f} s"
+    return f"{command_seconds(*words):.2f} s"
 
 
 def sweep(*specs, **options) -> rl.Runs:

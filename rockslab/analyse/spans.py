@@ -9,8 +9,13 @@ import pandas as pd
 SPAN_COLUMNS = ["event", "start_s", "end_s", "state", "cause", "level", "bytes"]
 
 
-def spans_of(events: Iterable[Mapping[Any, Any]]) -> pd.DataFrame:
-    """The events come in the order of their times. A span that never ended ends at infinity."""
+def spans_of(
+    events: Iterable[Mapping[Any, Any]], within: tuple[float, float] = (-math.inf, math.inf)
+) -> pd.DataFrame:
+    """The events come in the order of their times. Spans are cut to the times `within`.
+
+    One that never ended lasts until the end of those.
+    """
     running: dict[object, dict[Any, Any]] = {}
     spans = []
     for event in events:
@@ -21,5 +26,10 @@ def spans_of(events: Iterable[Mapping[Any, Any]]) -> pd.DataFrame:
         if event["state"] != "end":
             running[which] = {**event, "start_s": event["time_s"]}
     spans += [{**begun, "end_s": math.inf} for begun in running.values()]
-    table = pd.DataFrame(spans, columns=SPAN_COLUMNS).astype({"start_s": float, "end_s": float})
-    return table.sort_values("start_s", ignore_index=True)
+    first_s, last_s = within
+    cut = [
+        span | {"start_s": max(span["start_s"], first_s), "end_s": min(span["end_s"], last_s)}
+        for span in sorted(spans, key=lambda span: span["start_s"])
+        if span["end_s"] > first_s and span["start_s"] < last_s
+    ]
+    return pd.DataFrame(cut, columns=SPAN_COLUMNS).astype({"start_s": float, "end_s": float})

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from rockslab.analyse.histogram import Histogram
 from rockslab.analyse.spans import spans_of
@@ -85,15 +87,21 @@ class Trial:
 
     def rows(self, kind: str) -> pd.DataFrame:
         """The timeline's rows of one type: "interval", "gauges", "event", "trace" or "stack"."""
-        timeline = self.record.timeline
-        rows = timeline[timeline["type"] == kind].drop(columns="type")
+        rows = self.record.timeline[self.has_type(kind)]
+        rows = rows.drop(columns=["type", "step"], errors="ignore")
         if kind == "event":
             rows = rows.assign(time_s=rows["time_s"] - self.summary.get("offset_s", 0))
-        elif "step" in rows:
-            mine = rows["step"].isna() if self.step is None else rows["step"] == self.step
-            rows = rows[mine].drop(columns="step")
         used = rows.dropna(axis="columns", how="all") if len(rows) else rows[["time_s"]]
         return used.sort_values("time_s", kind="stable", ignore_index=True)
+
+    def has_type(self, kind: str) -> NDArray[np.bool_]:
+        """Which rows of the record's timeline those are. Events belong to every step."""
+        timeline = self.record.timeline
+        chosen: NDArray[np.bool_] = timeline["type"].to_numpy() == kind
+        if kind != "event" and "step" in timeline:
+            steps = timeline["step"].to_numpy(float)
+            chosen &= np.isnan(steps) if self.step is None else steps == self.step
+        return chosen
 
     def compact_timeline(self) -> pd.DataFrame:
         """The whole timeline, with three figures in the place of each interval's histogram."""
@@ -109,10 +117,7 @@ class Trial:
     @cached_property
     def spans(self) -> pd.DataFrame:
         """Flushes, compactions and stalls, cut to the timed part."""
-        table = spans_of(self.rows("event").to_dict("records"))
-        table = table[(table["end_s"] > 0) & (table["start_s"] < self.elapsed_s)]
-        table[["start_s", "end_s"]] = table[["start_s", "end_s"]].clip(0, self.elapsed_s)
-        return table.reset_index(drop=True)
+        return spans_of(self.rows("event").to_dict("records"), within=(0, self.elapsed_s))
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +126,6 @@ class Measured:
 
     trial: Trial
     counts: Json = field(repr=False)
-    _histograms: dict[str, Histogram] = field(default_factory=dict, repr=False)
 
     @property
     def group(self) -> str:
@@ -165,26 +169,34 @@ class Measured:
         return latency or ("response" if paced else "service")
 
     def histogram(self, latency: str | None = None) -> Histogram:
-        name = self._stored_name(latency)
-        if name not in self._histograms:
-            self._histograms[name] = _histogram(self.counts, name)
-        return self._histograms[name]
+        return _histogram(self.counts, self._stored_name(latency))
 
-    def _interval_rows(self) -> pd.DataFrame:
-        """A row for every step of the timeline, also where nothing finished."""
-        step_s = self.trial.summary["spec"]["workload"]["interval"]
-        steps = pd.RangeIndex(max(1, round(self.elapsed_s / step_s)))  # drops a last sliver
-        rows = self.trial.rows("interval")
-        rows = rows.reindex(columns=list({*rows, "group", "operation", "operations", "misses"}))
-        rows = rows[(rows["group"] == self.group) & (rows["operation"] == self.operation)]
-        rows = rows.set_index((rows["time_s"] / step_s).round().astype(int)).reindex(steps)
-        rows["time_s"] = steps * step_s
-        seconds = (self.elapsed_s - rows["time_s"]).clip(upper=step_s)
-        return rows.assign(ops_per_s=rows["operations"].astype(float).fillna(0) / seconds)
+    def _interval_places(self) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]:
+        """This operation's rows in the timeline, each one's interval, and all intervals' starts.
+
+        An interval in which nothing finished has no row. A last sliver is left out.
+        """
+        timeline, step_s = self.trial.record.timeline, self._step_s
+        starts_s = np.arange(max(1, round(self.elapsed_s / step_s)), dtype=np.float64) * step_s
+        mine = self.trial.has_type("interval")
+        for name in ("group", "operation") if mine.any() else ():
+            mine &= timeline[name].to_numpy() == self.counts[name]
+        intervals = np.round(timeline["time_s"].to_numpy(float) / step_s).astype(np.intp)
+        rows = np.flatnonzero(mine & (intervals < len(starts_s)))
+        return rows, intervals[rows], starts_s
+
+    @property
+    def _step_s(self) -> float:
+        return float(self.trial.summary["spec"]["workload"]["interval"])
 
     def throughput(self) -> "pd.Series[float]":
         """Operations per second, by the start of each interval."""
-        return self._interval_rows().set_index("time_s")["ops_per_s"]
+        rows, intervals, starts_s = self._interval_places()
+        operations = np.zeros(len(starts_s))
+        if len(rows):
+            operations[intervals] = self.trial.record.timeline["operations"].to_numpy()[rows]
+        seconds = np.minimum(self.elapsed_s - starts_s, self._step_s)
+        return pd.Series(operations / seconds, pd.Index(starts_s, name="time_s"), name="ops_per_s")
 
     def interval_histograms(self, latency: str | None = None) -> dict[float, Histogram]:
         """By the start of each interval in which a call ended."""
@@ -196,22 +208,26 @@ class Measured:
 
     def intervals(self, latency: str | None = None) -> pd.DataFrame:
         """Throughput and latency over time."""
-        rows, name = self._interval_rows(), self._stored_name(latency)
-        if f"{name}_max_ns" in self.trial.record.timeline:
-            figures = rows.reindex(columns=[f"{name}_{figure}" for figure in FIGURES])
-            figures.columns = pd.Index(FIGURES)
+        places, intervals, _ = self._interval_places()
+        rows, name = self.trial.record.timeline.iloc[places], self._stored_name(latency)
+        if f"{name}_max_ns" in rows:
+            figures = rows[[f"{name}_{figure}" for figure in FIGURES]].set_axis(FIGURES, axis=1)
         else:
             figures = _figures(_histogram(row, name) for row in rows.to_dict("records"))
-        return rows[["time_s", "ops_per_s"]].join(figures)
+        return self.throughput().reset_index().join(figures.astype(float).set_axis(intervals))
 
 
 def _figures(histograms: Iterable[Histogram]) -> pd.DataFrame:
     return pd.DataFrame([[*h.percentiles([50, 99]), h.max_ns] for h in histograms], columns=FIGURES)
 
 
+_decoded = lru_cache(maxsize=64)(Histogram.decode)
+"""Several figures of one histogram are often asked in a row. Keeping all would take gigabytes."""
+
+
 def _histogram(counts: Mapping[Any, Any], latency: str) -> Histogram:
     if latency != "hit":
-        return Histogram.decode(counts.get(latency))
+        return _decoded(counts.get(latency))
     missed = _histogram(counts, "miss")
     if missed.count != counts["misses"]:  # only a get's latency belongs to one hit or miss
         return Histogram.merge([])

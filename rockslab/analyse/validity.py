@@ -138,12 +138,16 @@ def _debt(trial: Trial) -> Evidence:
     return end - start, f"{left} after writing {format_bytes(written)}"
 
 
+def _calls_of_group(m: Measured) -> int:
+    same_group = [other.counts for other in m.trial.operations if other.group == m.group]
+    return sum(counts["operations"] + counts["errors"] for counts in same_group)
+
+
 def _rate_missed(m: Measured) -> Evidence:
     rate, threads = m.group_spec["rate"], m.group_spec["threads"]
     if not rate:
         return None
-    same_group = [other.counts for other in m.trial.operations if other.group == m.group]
-    made = sum(counts["operations"] + counts["errors"] for counts in same_group)
+    made = _calls_of_group(m)
     # A trial may end just as the group waits for a core, which is no lasting backlog.
     if made + threads >= rate * min(0.99 * m.elapsed_s, m.elapsed_s - 0.05):
         return None
@@ -185,6 +189,16 @@ def _too_short(trial: Trial) -> Evidence:
     if trial.elapsed_s >= 0.2 or trial.operations[0].spec["kind"] == "command":
         return None
     return -trial.elapsed_s, f"the timed part took only {trial.elapsed_s * 1000:.0f} ms"
+
+
+def _too_few_calls(m: Measured) -> Evidence:
+    """A call that outlasts the warm-up takes timed seconds, and is not counted."""
+    if m.group_spec["rate"] or m.group_spec["count"]:
+        return None
+    calls = _calls_of_group(m)
+    if calls >= 20 * m.group_spec["threads"]:
+        return None
+    return -calls, f"{m.group} finished only {calls:,} calls"
 
 
 CHECKS = [
@@ -229,6 +243,11 @@ CHECKS = [
     Check("CPU steal", "Use a dedicated machine, or measure again later.", _steal),
     Check("other load", "Stop the other work, and measure afresh.", _other_load),
     Check("too short", "Raise seconds= or count=.", _too_short),
+    Check(
+        "too few calls",
+        "Raise seconds=, or give the group a count= and no warm-up.",
+        _each(_too_few_calls),
+    ),
 ]
 
 

@@ -126,6 +126,12 @@ def test_a_trial_that_is_over_at_once():
     assert "too short" in fired(once(rl.Null(), g=rl.Get(count=10)))
 
 
+def test_calls_that_take_much_of_the_trial():
+    slow = rl.Null(delay_s=0.05)
+    assert "too few calls" in fired(once(slow, g=rl.Get(), seconds=0.2))
+    assert "too few calls" not in fired(once(slow, g=rl.Get(count=4)))
+
+
 def test_arms_that_keep_writes_differently():
     def sweep(group):
         vary = {"engine.disable_wal": [False, True]}
