@@ -16,7 +16,7 @@ SCALE ?= quick
 export PIP_ROOT_USER_ACTION := ignore
 export PYTHONNOUSERSITE := 1
 
-.PHONY: notebooks reproduce test sanitize lint format bench lab wheel env browser
+.PHONY: notebooks reproduce test sanitize fuzz lint format bench lab wheel env browser
 
 reproduce: env
 	$(BIN)/rockslab run all --scale $(SCALE)
@@ -25,9 +25,14 @@ reproduce: env
 notebooks: reproduce
 	$(BIN)/python tools/keep_outputs.py
 	$(BIN)/rockslab publish
+	$(BIN)/python tools/print_findings.py > docs/findings.md
 
 test: lint browser
 	$(PYTEST)
+
+# The property tests of what reads users' files, with many more examples, and new ones each time.
+fuzz: env
+	$(PYTEST) --hypothesis-profile=long -k _or_refused
 
 # Any report fails it, also one from a runner that its test expected to fail.
 sanitize: REPORTS := $(CURDIR)/build/sanitizer-reports
