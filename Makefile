@@ -55,7 +55,7 @@ lint: env
 	@! $(BIN)/gofmt -l $(BADGER) benchmarks | grep .
 	cd $(BADGER) && $(IN_ENV) CGO_ENABLED=1 CC=gcc go vet .
 	cd $(BADGER) && $(IN_ENV) go vet ../../../../benchmarks/badger_loop.go
-	$(BIN)/mypy
+	$(BIN)/python -m mypy  # its script cannot start from a path with a space
 	$(BIN)/lint-imports
 
 format: env
