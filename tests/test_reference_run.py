@@ -18,7 +18,7 @@ STUDIES = ["badger", "http_latency", "readwhilewriting", "unordered_write", "wal
 @pytest.mark.parametrize("study", STUDIES)
 def test_its_data_gives_the_published_verdicts_tables_and_plotted_values(study, tmp_path):
     published = FIGURES / study
-    for run in published.glob("data/*/*/run-1/packed.json.gz"):
+    for run in published.glob("data/trials/*/run-1/packed.json.gz"):
         assert {trial.summary["format"] for trial in rl.load(run.parent)} == {1}
     drawn = replay(published, tmp_path, None)
 
