@@ -22,6 +22,7 @@ reproduce: env
 	$(BIN)/rockslab run all --scale $(SCALE)
 	$(BIN)/rockslab report
 
+notebooks: SCALE = full
 notebooks: reproduce
 	$(BIN)/python tools/keep_outputs.py
 	$(BIN)/rockslab publish

@@ -1,6 +1,7 @@
 """figures/ holds the reference run, in result format 1. Every later release must open it whole."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -32,6 +33,12 @@ def test_its_data_gives_the_published_verdicts_tables_and_plotted_values(study, 
         assert (drawn / "tables" / file.name).read_text() == file.read_text()
     for file in plots:
         pd.testing.assert_frame_equal(pd.read_csv(drawn / "figures" / file.name), pd.read_csv(file))
+
+
+def test_a_missing_file_of_timelines_is_named(tmp_path):
+    shutil.copy(FIGURES / "badger/data/trials/01/run-1/packed.json.gz", tmp_path)
+    with pytest.raises(rl.StoreError, match=r"packed\.parquet is damaged"):
+        rl.load(tmp_path)[0].rows("event")
 
 
 def test_the_findings_page_is_that_of_the_data():

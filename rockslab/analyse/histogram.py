@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 ENCODINGS = {0x1C849308: 0, 0x1C849301: 1, 0x1C849303: 2}
 
 MOST_SAMPLES = 2**48
-"""In one bucket of a file. Sums of such counts stay exact."""
+"""A file that claims this many in one bucket is damaged."""
 TAIL_SAMPLES = 10
 """A percentile is given only if at least this many samples lie beyond it."""
 

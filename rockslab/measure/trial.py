@@ -96,7 +96,7 @@ def run_trial(setup: Setup, seed: int, cache: DatasetCache, tick: Tick = lambda:
             answer = _run(request, wrapper, setup, work, tick)
         except TrialError as error:
             cause = _likely_cause(error, host, work)
-            if DAMAGE.search(str(error)) and cache.drop(setup.engine, setup.dataset):
+            if not cause and DAMAGE.search(str(error)) and cache.drop(setup.engine, setup.dataset):
                 cause = " Its cached dataset may be damaged, so the next run builds that again."
             raise TrialError(f"{error}{cause}") from None
 

@@ -23,7 +23,7 @@ class _Timelines:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        return read_timeline(self.path, self.path.read_bytes())
+        return read_timeline(self.path)
 
 
 @dataclass(frozen=True)

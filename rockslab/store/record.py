@@ -44,10 +44,12 @@ class Record:
         return content
 
 
-def read_timeline(path: Path, content: bytes) -> pd.DataFrame:
+def read_timeline(path: Path, content: bytes | None = None) -> pd.DataFrame:
+    """From `content`, if the file has been read already."""
     try:
-        # For so small a table, pandas' own reader and a pool of threads take twice as long.
-        file = ParquetFile(io.BytesIO(content), page_checksum_verification=True)
+        # Most timelines are too small to repay pandas' dataset reader or a pool of threads.
+        source = io.BytesIO(path.read_bytes() if content is None else content)
+        file = ParquetFile(source, page_checksum_verification=True)
         return pd.DataFrame(file.read(use_threads=False).to_pandas(use_threads=False))
     except (OSError, ValueError) as error:
         raise StoreError(

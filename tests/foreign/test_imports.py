@@ -196,7 +196,8 @@ def read_or_refused(text, tmp_path_factory):
     file.write_text(text)
     with suppress(rl.SpecError):
         found = rl.import_file(file, "ms")
-        assert json.dumps(found.plain(), allow_nan=False)
+        plain = json.loads(json.dumps(found.plain(), allow_nan=False))
+        assert plain["kind"] == "options" or plain["imported"]
         assert repr(found)
         for row in found.rows if isinstance(found, rl.Runs) else []:
             histogram = row.histogram()
