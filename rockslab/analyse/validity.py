@@ -192,7 +192,7 @@ def _too_short(trial: Trial) -> Evidence:
 
 
 def _too_few_calls(m: Measured) -> Evidence:
-    """A call that outlasts the warm-up takes timed seconds, and is not counted."""
+    """Threads then end far apart, and the last one runs alone."""
     if m.group_spec["rate"] or m.group_spec["count"]:
         return None
     calls = _calls_of_group(m)
@@ -245,7 +245,7 @@ CHECKS = [
     Check("too short", "Raise seconds= or count=.", _too_short),
     Check(
         "too few calls",
-        "Raise seconds=, or give the group a count= and no warm-up.",
+        "Raise seconds=, or give the group a count=.",
         _each(_too_few_calls),
     ),
 ]

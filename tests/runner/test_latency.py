@@ -87,6 +87,13 @@ def test_the_warm_up_is_not_counted():
     assert runs.histogram().count_above(90e6) == 0
 
 
+def test_a_call_that_outlasts_the_warm_up_takes_none_of_the_timed_part():
+    runs = once(rl.Null(pause_s=0.5), g=rl.Get(threads=2, trace=1), seconds=0.1, warmup=0.05)
+    assert len(runs[0].rows("trace")) == 2
+    assert value(runs, "operations") > 0
+    assert runs.histogram().count_above(400e6) == 0
+
+
 def test_a_counted_group_stops_the_others_even_in_their_sleep():
     runs = once(rl.Null(), main=rl.Get(count=100, rate=1000), slow=rl.Put(rate=0.001))
     assert (value(runs, "main.operations"), value(runs, "slow.operations")) == (100, 1)

@@ -28,11 +28,26 @@ Json growth(const Json& before, Json after) {
   return after;
 }
 
+size_t count_threads(const Json& workload) {
+  size_t threads = 0;
+  for (const Json& group : workload.at("groups")) threads += group.at("threads").get<size_t>();
+  return threads;
+}
+
+// Null seconds set no end.
+void start(Part& part, const Json& seconds) {
+  part.start_ns = Clock::now_ns();
+  if (!seconds.is_null()) part.end_ns = part.start_ns + to_ns(seconds);
+  part.go.count_down();
+}
+
 // The threads of one phase. They start together, and stop when the time is up or when every group
 // with a count has reached it.
 class Crew {
  public:
-  Crew(const Json& workload, const Subject& subject, uint64_t seed) : workload_(workload) {
+  Crew(const Json& workload, const Subject& subject, uint64_t seed)
+      : workload_(workload),
+        schedule_{{}, Part(count_threads(workload)), to_ns(workload.at("interval_s"))} {
     std::vector<Json> labels;
     for (const Json& group : workload.at("groups")) {
       Group& shared = groups_.emplace_back(group, derive_seed(seed, labels.size()), labels.size());
@@ -46,44 +61,36 @@ class Crew {
     }
     collector_.emplace(std::move(labels), members_.size());
     running_ = members_.size();
+    if (to_ns(workload.at("warmup_s")) > 0) schedule_.warmup.emplace(members_.size());
   }
 
   // Calls `at_start` when the warm-up ends, and `each_interval` from then until the last thread
   // has finished.
   void run(const std::function<void()>& at_start, const std::function<void()>& each_interval) {
-    std::latch ready(members_.size()), go(1);
     std::vector<std::jthread> threads;
     try {
-      for (Member& member : members_) threads.emplace_back([&] { work(member, ready, go); });
+      for (Member& member : members_) threads.emplace_back([&] { work(member); });
     } catch (const std::system_error& error) {
       fail(std::string("cannot start another thread: ") + error.what());
     }
-    ready.wait();
-
-    const int64_t warmup_ns = to_ns(workload_.at("warmup_s"));
-    if (warmup_ns == 0) at_start();
-    schedule_.interval_ns = to_ns(workload_.at("interval_s"));
-    schedule_.begin_ns = Clock::now_ns();
-    schedule_.start_ns = schedule_.begin_ns + warmup_ns;
-    if (const Json& seconds = workload_.at("seconds"); !seconds.is_null()) {
-      schedule_.end_ns = schedule_.start_ns + to_ns(seconds);
+    auto& [warmup, timed, interval_ns] = schedule_;
+    if (warmup) {
+      warmup->ready.wait();
+      start(*warmup, workload_.at("warmup_s"));
     }
-    go.count_down();
+    timed.ready.wait();
+    at_start();
+    start(timed, workload_.at("seconds"));
 
-    int64_t next_ns = schedule_.start_ns;
-    if (warmup_ns > 0) {
-      wait_until(next_ns);
-      at_start();
-    }
     // Half an interval out of step, to find the workers' last interval handed over.
-    for (next_ns += schedule_.interval_ns / 2; wait_until(next_ns);
-         next_ns += schedule_.interval_ns) {
+    for (int64_t next_ns = timed.start_ns + interval_ns / 2; wait_until(next_ns);
+         next_ns += interval_ns) {
       each_interval();
     }
   }
 
   Collector& collector() { return *collector_; }
-  int64_t start_ns() const { return schedule_.start_ns; }
+  int64_t start_ns() const { return schedule_.timed.start_ns; }
 
   uint64_t written_bytes() const {
     uint64_t bytes = 0;
@@ -96,7 +103,7 @@ class Crew {
     for (const auto& [group, worker] : members_) {
       Json& summary = groups[group.at("name").get<std::string>()];
       if (summary.is_null()) summary = {{"spin", group.at("spin")}, {"counters", Json::object()}};
-      const double elapsed_s = (worker.finished_ns() - schedule_.start_ns) / 1e9;
+      const double elapsed_s = (worker.finished_ns() - start_ns()) / 1e9;
       summary["elapsed_s"] = std::max(elapsed_s, summary.value("elapsed_s", 0.0));
       add_numbers(summary["counters"], worker.counters(), 1);
     }
@@ -113,15 +120,15 @@ class Crew {
     Worker worker;
   };
 
-  void work(Member& member, std::latch& ready, std::latch& go) {
+  void work(Member& member) {
     try {
-      member.worker.run(schedule_, *collector_, ready, go);
+      member.worker.run(schedule_, *collector_);
     } catch (const std::exception& error) {
       fail(error.what());
     }
     const std::lock_guard lock(mutex_);
     if (!member.group.at("count").is_null() && --counting_ == 0) {
-      schedule_.end_ns = std::min(schedule_.end_ns.load(), Clock::now_ns());
+      schedule_.timed.end_ns = std::min(schedule_.timed.end_ns.load(), Clock::now_ns());
     }
     if (--running_ == 0) all_finished_.notify_one();
   }

@@ -4,8 +4,8 @@
 
 namespace rockslab {
 
-void Worker::run(const Schedule& schedule, Collector& collector, std::latch& ready,
-                 std::latch& go) {
+void Worker::run(Schedule& schedule, Collector& collector) {
+  auto& [warmup, timed, interval_ns] = schedule;
   Session session(subject_.database);
   std::optional<HttpClient> client;
   if (!group_.spec.at("connections").is_null()) client.emplace(group_, subject_, thread_);
@@ -18,16 +18,16 @@ void Worker::run(const Schedule& schedule, Collector& collector, std::latch& rea
     recorder_.end();
   };
   // Making the operations once creates any files that they need, before the clock runs.
-  Lane(group_, subject_, {0, group_.warmup_turns, 0, schedule.end_ns, 0, nullptr}, thread_);
-  ready.count_down();
-  go.wait();
+  Lane(group_, subject_, {0, group_.warmup_turns, 0, timed.end_ns, 0, nullptr}, thread_);
 
-  if (const int64_t warmup_ns = schedule.start_ns - schedule.begin_ns; warmup_ns > 0) {
-    run_through({derive_seed(group_.seed, 0), group_.warmup_turns, schedule.begin_ns,
-                 schedule.start_ns, warmup_ns, nullptr});
+  if (warmup) {
+    warmup->enter();
+    run_through({derive_seed(group_.seed, 0), group_.warmup_turns, warmup->start_ns, warmup->end_ns,
+                 interval_ns, nullptr});
   }
-  run_through({derive_seed(group_.seed, 1), group_.timed_turns, schedule.start_ns, schedule.end_ns,
-               schedule.interval_ns, &collector});
+  timed.enter();
+  run_through({derive_seed(group_.seed, 1), group_.timed_turns, timed.start_ns, timed.end_ns,
+               interval_ns, &collector});
   counters_ = session.take_counters();
 }
 

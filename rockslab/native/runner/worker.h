@@ -7,12 +7,26 @@
 
 namespace rockslab {
 
-// The times that a phase's threads share. The warm-up runs from begin_ns to start_ns.
-struct Schedule {
-  int64_t begin_ns = 0;
-  std::atomic<int64_t> start_ns = 0;
+// A part of a phase, which all threads enter together. Its times are set before `go` opens.
+struct Part {
+  explicit Part(size_t threads) : ready(threads) {}
+
+  void enter() {
+    ready.count_down();
+    go.wait();
+  }
+
+  std::latch ready;
+  std::latch go{1};
+  int64_t start_ns = 0;
   std::atomic<int64_t> end_ns = kNever;  // brought forward when the counted groups finish
-  int64_t interval_ns = 0;
+};
+
+// The timed part waits for the warm-up's last call, which would take its time and not be counted.
+struct Schedule {
+  std::optional<Part> warmup;
+  Part timed;
+  int64_t interval_ns;
 };
 
 class Worker {
@@ -21,8 +35,7 @@ class Worker {
   Worker(Group& group, const Subject& subject, uint64_t thread, size_t number)
       : group_(group), subject_(subject), thread_(thread), recorder_(group, thread, number) {}
 
-  // Counts `ready` down once set up, and starts when `go` opens.
-  void run(const Schedule& schedule, Collector& collector, std::latch& ready, std::latch& go);
+  void run(Schedule& schedule, Collector& collector);
 
   // Valid after run():
   int64_t finished_ns() const { return finished_ns_; }
