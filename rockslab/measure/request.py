@@ -26,7 +26,7 @@ def ingest_request(engine: Engine, dataset: Dataset, path: Path) -> Json:
         "task": "ingest",
         **engine_config(engine, path),
         "dataset": {**dataset.plain(), "highest_index": dataset.keys - 1},
-        "threads": cores(),
+        "threads": 2 * cores(),  # some write while others wait for their files to sync
     }
 
 
