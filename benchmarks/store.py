@@ -5,7 +5,7 @@ from pathlib import Path
 
 import rockslab as rl
 from benchmarks.timing import report, seconds, sweep
-from rockslab.store.record import sealed
+from rockslab.store.seal import sealed
 
 
 def run(folder: Path) -> None:

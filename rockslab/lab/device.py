@@ -1,7 +1,6 @@
 """The device's own speed, as a ceiling for an engine's reads."""
 
 import functools
-import json
 from dataclasses import asdict
 from pathlib import Path
 
@@ -9,8 +8,8 @@ from pydantic import Field
 
 from rockslab.analyse.estimate import Estimate
 from rockslab.common import settings
-from rockslab.common.errors import NotMeasuredError
-from rockslab.common.files import Json, digest, read_stored, write_atomically
+from rockslab.common.errors import NotMeasuredError, StoreError
+from rockslab.common.files import Json, digest, write_atomically
 from rockslab.common.units import MIB
 from rockslab.describe.spec import Count, Seconds, Size, Spec
 from rockslab.lab.cluster import measuring_machines, spread
@@ -21,6 +20,7 @@ from rockslab.measure.lock import machine_lock
 from rockslab.measure.machine import describe_machine
 from rockslab.measure.scratch import work_folder
 from rockslab.store.executed import next_replayed, note_use
+from rockslab.store.seal import read_sealed, sealed
 from rockslab.store.sweeps import SweepFolder
 
 
@@ -63,7 +63,7 @@ def device_reads(
         job = functools.partial(_run_fio, spec, missing)
         (reports,) = spread(cluster, [job], lambda any_worker: None) if cluster else [job()]
         for block, report in zip(missing, reports, strict=True):
-            write_atomically(_file(place.path, block), json.dumps(report).encode())
+            write_atomically(_file(place.path, block), sealed(report))
     note_use("device", place.path, spec.repeats, [], {})
     return _estimate(place.path, spec.repeats)
 
@@ -83,7 +83,14 @@ def _file(run: Path, block: int) -> Path:
 
 
 def _estimate(run: Path, blocks: int) -> Estimate:
-    remedy = "Delete it, and it is measured again."
-    reports = [read_stored(_file(run, block), remedy)["fio"] for block in range(blocks)]
-    rates = {(run.parent.name, n): r["jobs"][0]["read"]["iops"] for n, r in enumerate(reports)}
+    rates = {(run.parent.name, block): _rate(_file(run, block)) for block in range(blocks)}
     return Estimate.of("device_reads_per_s", rates)
+
+
+def _rate(report: Path) -> float:
+    try:
+        return float(read_sealed(report)["fio"]["jobs"][0]["read"]["iops"])
+    except (FileNotFoundError, ValueError, KeyError) as error:
+        raise StoreError(
+            f"{report} is damaged ({error}). Delete it, and it is measured again."
+        ) from None

@@ -20,10 +20,14 @@ SUMMARIES, TIMELINES = "packed.json.gz", "packed.parquet"
 @dataclass(frozen=True)
 class _Timelines:
     path: Path
+    crc32: int | None
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        return read_timeline(self.path)
+        content = self.path.read_bytes() if self.path.exists() else b""
+        if not content or self.crc32 not in (None, zlib.crc32(content)):
+            raise StoreError(f"{self.path} is damaged: it is missing, or has changed.")
+        return read_timeline(self.path, content)
 
 
 @dataclass(frozen=True)
@@ -42,16 +46,19 @@ def write_packed(
 ) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     table = pd.concat([timeline.assign(trial=number) for number, timeline in enumerate(timelines)])
-    write_atomically(folder / TIMELINES, timeline_bytes(table))
+    write_atomically(folder / TIMELINES, content := timeline_bytes(table))
+    checksum = {"packed_crc32": zlib.crc32(content)}
+    summaries = [summary | checksum for summary in summaries]
     write_atomically(folder / SUMMARIES, gzip.compress(json.dumps(summaries).encode(), mtime=0))
 
 
 def read_packed(folder: Path) -> list[Record]:
-    path, timelines = folder / SUMMARIES, _Timelines(folder / TIMELINES)
+    path = folder / SUMMARIES
     try:
         summaries = json.loads(gzip.decompress(path.read_bytes()))
     except (OSError, EOFError, ValueError, zlib.error) as error:
         raise StoreError(f"{path} is damaged ({error}).") from None
+    timelines = _Timelines(folder / TIMELINES, summaries[0].get("packed_crc32"))
     return [
         PackedRecord(path, check_summary(path, s), n, timelines) for n, s in enumerate(summaries)
     ]

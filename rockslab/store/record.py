@@ -1,7 +1,6 @@
 """One trial on disk: a JSON summary, and a Parquet timeline beside it."""
 
 import io
-import json
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,14 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 from pyarrow.parquet import ParquetFile
-from pydantic_core import from_json  # twice as quick as json, and shares equal strings
 
 from rockslab.common.errors import StoreError
 from rockslab.common.files import Json, write_atomically
+from rockslab.store.seal import read_sealed, sealed
 
 FORMAT = 1
-SEAL = b', "crc32": %d}'
-"""Ends a summary, with the checksum of all bytes before it."""
 REQUIRED = {"sweep", "block", "arm", "labels", "spec", "operations", "groups", "timeline_bytes"}
 
 
@@ -44,12 +41,10 @@ class Record:
         return content
 
 
-def read_timeline(path: Path, content: bytes | None = None) -> pd.DataFrame:
-    """From `content`, if the file has been read already."""
+def read_timeline(path: Path, content: bytes) -> pd.DataFrame:
     try:
         # Most timelines are too small to repay pandas' dataset reader or a pool of threads.
-        source = io.BytesIO(path.read_bytes() if content is None else content)
-        file = ParquetFile(source, page_checksum_verification=True)
+        file = ParquetFile(io.BytesIO(content), page_checksum_verification=True)
         return pd.DataFrame(file.read(use_threads=False).to_pandas(use_threads=False))
     except (OSError, ValueError) as error:
         raise StoreError(
@@ -82,24 +77,9 @@ def check_summary(path: Path, summary: Json) -> Json:
     return summary
 
 
-def sealed(summary: Json) -> bytes:
-    content = json.dumps(summary, allow_nan=False).encode().removesuffix(b"}")
-    return content + SEAL % zlib.crc32(content)
-
-
-def _unsealed(path: Path) -> Json:
-    """A summary that a tool has laid out anew no longer ends in its seal, and goes unchecked."""
-    content = path.read_bytes()
-    summary = dict(from_json(content))
-    seal = SEAL % (stated := summary.pop("crc32", 0))
-    if content.endswith(seal) and zlib.crc32(memoryview(content)[: -len(seal)]) != stated:
-        raise DamagedRecordError(path, "it has changed since it was written")
-    return summary
-
-
 def read_record(path: Path) -> Record:
     try:
-        summary = check_summary(path, _unsealed(path))
+        summary = check_summary(path, read_sealed(path))
         if path.with_suffix(".parquet").stat().st_size != summary["timeline_bytes"]:
             raise DamagedRecordError(path, "its timeline has the wrong size")
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:

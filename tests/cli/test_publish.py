@@ -76,6 +76,14 @@ def test_what_is_published(workspace):
     pd.testing.assert_frame_equal(packed.rows[1].intervals(), runs.rows[1].intervals())
 
 
+def test_a_change_to_the_packed_timelines_is_noticed(workspace, tmp_path):
+    shutil.copytree(workspace / "figures" / NAME, tmp_path / NAME)
+    file = next(tmp_path.rglob("packed.parquet"))
+    pd.read_parquet(file).assign(operations=1).to_parquet(file)
+    with pytest.raises(rl.StoreError, match="has changed"):
+        rl.load(tmp_path / NAME).rows[0].intervals()
+
+
 def test_its_data_alone_gives_the_same_bytes_with_no_native_code(workspace, tmp_path):
     shutil.copytree(workspace / "figures", tmp_path / "theirs")
     (tmp_path / "sitecustomize.py").write_text(

@@ -146,3 +146,7 @@ def test_the_device_baseline_is_stored_with_fios_report_and_reused(results):
     assert '"fio version"' in reports[0].read_text()
     assert '"/' not in reports[0].read_text()
     assert rl.device_reads(2, seconds=0.05, repeats=2).value == first.value
+
+    reports[0].write_text(reports[0].read_text().replace('"iops": ', '"iops": 9', 1))
+    with pytest.raises(rl.StoreError, match="has changed"):
+        rl.device_reads(2, seconds=0.05, repeats=2)
