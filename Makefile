@@ -10,13 +10,15 @@ STUB := rockslab/rocksdb/_native.pyi
 STUBS := $(BIN)/python tools/print_stub.py | $(BIN)/ruff format --stdin-filename $(STUB)
 # On a disk: cold trials cannot run in a /tmp in RAM.
 PYTEST := $(BIN)/pytest --basetemp=build/tests
+OFFLINE_TESTS := tests/rocksdb tests/test_reference_run.py
+COMMAND_TESTS := tests/cli
 PYTHON ?= python3
 SCALE ?= quick
 
 export PIP_ROOT_USER_ACTION := ignore
 export PYTHONNOUSERSITE := 1
 
-.PHONY: notebooks reproduce test sanitize fuzz lint format bench lab wheel env browser
+.PHONY: notebooks reproduce test test-offline test-commands sanitize fuzz lint format bench lab wheel env browser
 
 reproduce: env
 	$(BIN)/rockslab run all --scale $(SCALE)
@@ -28,8 +30,16 @@ notebooks: reproduce
 	$(BIN)/rockslab publish
 	$(BIN)/python tools/print_findings.py > docs/findings.md
 
-test: lint browser
-	$(PYTEST)
+# First, side by side, what a busy machine cannot upset. Then the rest, alone.
+test: env browser
+	@$(MAKE) --no-print-directory --jobs=2 --output-sync test-offline test-commands lint
+	$(PYTEST) $(addprefix --ignore=,$(OFFLINE_TESTS) $(COMMAND_TESTS))
+
+test-offline: env
+	$(PYTEST)-offline $(OFFLINE_TESTS)
+
+test-commands: env
+	$(PYTEST) $(COMMAND_TESTS)
 
 # The property tests of what reads users' files, with many more examples, and new ones each time.
 fuzz: env
