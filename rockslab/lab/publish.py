@@ -81,6 +81,7 @@ def _pack(study: Executed, made: Path) -> None:
         packed.write_packed(made / line["run"], [trial.summary for trial in trials], timelines)
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number:02}"
+        cell.source = cell.source.rstrip("\n")  # papermill's own cell would fail a formatter
     text = json.dumps(notebook, indent=1, ensure_ascii=False, sort_keys=True)
     (made / f"{study.name}.ipynb").write_text(text + "\n", encoding="utf-8")
     for line in study.journal:
