@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rockslab.common import settings
 from rockslab.common.errors import StoreError, unknown
+from rockslab.common.units import counted
 from rockslab.lab.publish import publish
 from rockslab.store.executed import executed_studies
 
@@ -26,4 +27,5 @@ def publish_studies(names: list[str], destination: Path | None, size: str | None
     for name in names:
         folder = publish(studies[name], destination or settings.workspace() / "figures", size)
         figures, tables = (len(list(folder.glob(files))) for files in ("*.pdf", "tables/*.tex"))
-        print(f"{os.path.relpath(folder)}/: {figures} figures, {tables} tables, and their data")
+        made = f"{counted(figures, 'figure')}, {counted(tables, 'table')}"
+        print(f"{os.path.relpath(folder)}/: {made}, and their data")

@@ -92,3 +92,7 @@ def format_metric(name: str, value: float, exact: bool = False) -> str:
     if name.endswith(("ratio", "_amp")):
         return f"{significant(value)}×"
     return format_count(value, exact, digits)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -10,7 +10,7 @@ from rockslab.analyse.runs import Runs
 from rockslab.common import settings
 from rockslab.common.errors import ResourceError
 from rockslab.common.files import Json, digest
-from rockslab.common.units import format_duration
+from rockslab.common.units import counted, format_duration
 from rockslab.describe.dataset import Dataset
 from rockslab.describe.design import Design, Slot, Vary, design
 from rockslab.describe.engines import Engine
@@ -154,7 +154,7 @@ class _Sweep:
 
     def _closing_line(self, fired: list[str]) -> str:
         measured, reused = len(self.missing), len(self.slots) - len(self.missing)
-        line = f"{measured} trial{'s' * (measured != 1)} measured"
+        line = f"{counted(measured, 'trial')} measured"
         line += f" in {format_duration(self.progress.elapsed_s)}" if measured else ""
         line += f", {reused} reused." if reused else "."
         return f"{line} Validity checks that fired: {', '.join(fired)}." if fired else line

@@ -5,7 +5,7 @@ import bisect
 import pandas as pd
 from matplotlib.axes import Axes
 
-from rockslab.common.units import format_bytes
+from rockslab.common.units import counted, format_bytes
 from rockslab.present import plotted, theme
 
 MOST_L0_LANES = 4
@@ -28,7 +28,7 @@ def tree(files: pd.DataFrame, *, title: str = "", ax: Axes | None = None) -> Axe
         ys = [top + 0.125 + thickness * (number % lanes) for number in range(len(part))]
         look = {"color": theme.COLOURS[level == 0], "edgecolor": "white", "linewidth": 0.5}
         ax.barh(ys, (ends - starts).clip(lower=0.004), thickness, starts, align="edge", **look)  # type: ignore[arg-type]
-        count = f"{len(part)} file{'s' * (len(part) != 1)}"
+        count = counted(len(part), "file")
         ticks[top + height / 2] = f"L{level}: {count}, {format_bytes(part['bytes'].sum())}"
         top += height
 
