@@ -36,7 +36,7 @@ test: env browser
 	$(PYTEST) $(addprefix --ignore=,$(OFFLINE_TESTS) $(COMMAND_TESTS))
 
 test-offline: env
-	$(PYTEST)-offline $(OFFLINE_TESTS)
+	$(PYTEST) --basetemp=build/tests-offline $(OFFLINE_TESTS)
 
 test-commands: env
 	$(PYTEST) $(COMMAND_TESTS)

@@ -192,7 +192,7 @@ def _too_short(trial: Trial) -> Evidence:
 
 
 def _too_few_calls(m: Measured) -> Evidence:
-    """Threads then end far apart, and the last one runs alone."""
+    """One call then weighs on the result, and so do threads that idle until the last one ends."""
     if m.group_spec["rate"] or m.group_spec["count"]:
         return None
     calls = _calls_of_group(m)
