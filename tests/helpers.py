@@ -25,6 +25,11 @@ def value(runs, metric, **where):
     return runs.estimate(metric, **where).value
 
 
+def stored(results, suffix=".*"):
+    """The content of the trials' records (.json) and timelines (.parquet), by file."""
+    return {file: file.read_bytes() for file in results.rglob(f"b*-a*{suffix}")}
+
+
 def rockslab(*arguments, **options):
     command = [BIN / "rockslab", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)

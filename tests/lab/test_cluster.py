@@ -11,6 +11,7 @@ from helpers import (
     json_when_written,
     measuring_runner,
     rockslab,
+    stored,
     wait_for,
     write_notebook,
 )
@@ -47,14 +48,14 @@ def test_a_sweep_outlasts_a_worker_and_stores_each_trial_once(cluster, results):
 
     with ThreadPoolExecutor() as pool:
         running = pool.submit(sweep)
-        wait_for(lambda: list(results.rglob("b*.json")))
+        wait_for(lambda: stored(results, ".json"))
         wait_for(lambda: [worker for worker in workers if measuring_runner(worker.pid)])[0].kill()
         runs = running.result(timeout=120)
     assert sorted((t.block, t.arm) for t in runs) == [(b, a) for b in range(4) for a in range(2)]
-    stored = {file: file.stat().st_mtime_ns for file in results.rglob("b*")}
-    assert len(stored) == 2 * 8
+    before = stored(results)
+    assert len(before) == 2 * 8
     assert len(sweep()) == 8
-    assert {file: file.stat().st_mtime_ns for file in results.rglob("b*")} == stored
+    assert stored(results) == before
 
 
 def test_a_notebook_runs_on_it_unchanged(cluster, results, tmp_path):

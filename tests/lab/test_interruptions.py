@@ -13,6 +13,7 @@ from helpers import (
     descendants,
     measuring_runner,
     rockslab,
+    stored,
     wait_for,
     with_mounts,
     write_notebook,
@@ -34,7 +35,7 @@ SCRIPT = [sys.executable, "-c", f"import rockslab as rl\n{SWEEP}"]
 
 
 def records(results):
-    return {file: file.read_bytes() for file in results.rglob("b*-a*.json")}
+    return stored(results, ".json")
 
 
 def start(command):

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 import psutil
-from helpers import BIN, alive, descendants, rockslab, wait_for, write_notebook
+from helpers import BIN, alive, descendants, rockslab, stored, wait_for, write_notebook
 
 import rockslab as rl
 
@@ -37,9 +37,9 @@ def test_no_kill_loses_a_trial_or_leaves_anything_behind(results, scratch, tmp_p
         command.kill()
         wait_for(lambda family=family: not alive(family) and not list(scratch.glob("work/*")))
 
-        stored = {file: file.read_bytes() for file in results.rglob("b*.json")}
-        assert stored.items() >= kept.items()
-        if kept := stored:
+        records = stored(results, ".json")
+        assert records.items() >= kept.items()
+        if kept := records:
             assert all(len(trial.record.timeline) for trial in rl.load(results))
     blocks = len(kept) // 4 + 2
     assert rockslab(*arguments, blocks).returncode == 0

@@ -2,7 +2,7 @@ import json
 import random
 
 import pytest
-from helpers import ROOT, SMALL
+from helpers import ROOT, SMALL, stored
 
 import rockslab as rl
 
@@ -12,10 +12,6 @@ def sweep(repeats=2, threads=(1, 2), **options):
     return rl.sweep(
         rl.Null(), SMALL, workload, vary={"g.threads": threads}, repeats=repeats, **options
     )
-
-
-def stored(results):
-    return {file: file.read_bytes() for file in results.rglob("b*-a*.*")}
 
 
 def test_running_again_measures_nothing_and_says_so(results, capsys):
