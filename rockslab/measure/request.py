@@ -128,7 +128,8 @@ def _phase(workload: Workload, setup: Setup, place: Placement) -> Json:
         for number, (name, group) in enumerate(workload.groups.items())
     ]
     times = {"warmup_s": workload.warmup_s, "interval_s": workload.interval_s}
-    return {"seconds": workload.seconds, **times, "groups": groups}
+    writes = any(op.writes for g in workload.groups.values() for op in g.operations.values())
+    return {"seconds": workload.seconds, **times, "groups": groups, "writes": writes}
 
 
 def _operation(operation: Operation, setup: Setup) -> Json:

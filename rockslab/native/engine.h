@@ -85,7 +85,8 @@ int rl_open(const char* config, rl_event_sink on_event, rl_handle* db, char** te
 
 /* Replies with a JSON object:
  *   "options"     the options in effect
- *   "gauges"      numbers that are cheap to sample while timing, such as l0_files
+ *   "gauges"      numbers that are cheap to sample while timing, such as l0_files. While
+ *                 writes are stopped and no job runs, also "stuck": a sentence with the remedy
  *   "statistics"  counters that only grow
  *   "levels"      {"0": {"files": n, "bytes": n}, ...}
  *   "speeds"      what a primitive of this build costs, such as checksum_per_kib_ns

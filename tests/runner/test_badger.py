@@ -32,6 +32,7 @@ OVERWRITE = rl.Batch(keys=rl.Unique(), size=20, count=600)
         ({"compression": "lz4"}, "none, snappy, zstd"),
         ({"value_dir": "/somewhere"}, "rockslab sets that itself"),
         ({"num_compactors": 1}, "Cannot have 1 compactor"),
+        ({"num_level_zero_tables": 20}, r"needs num_level_zero_tables_stall \(15\) above"),
         ({"block_cache_size": 0}, "BlockCacheSize should be set"),
         ({"gc_interval_s": 1}, "needs a gc_ratio"),
         ({"read_only": True}, "a workload that only reads"),

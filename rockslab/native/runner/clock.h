@@ -2,8 +2,10 @@
 #pragma once
 
 #include <chrono>
+#include <condition_variable>
 #include <cstdint>
 #include <limits>
+#include <stop_token>
 
 #if defined(__x86_64__)
 #include <x86intrin.h>
@@ -14,6 +16,14 @@ namespace rockslab {
 constexpr int64_t kNever = std::numeric_limits<int64_t>::max();
 
 inline int64_t to_ns(double seconds) { return static_cast<int64_t>(seconds * 1e9 + 0.5); }
+
+// Returns false, early, once a stop is asked for.
+inline bool sleep_unless_stopped(std::chrono::milliseconds time, std::stop_token stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+  return !stop.stop_requested();
+}
 
 // Reads the CPU's time-stamp counter where the kernel itself trusts it, which costs about half of
 // a call to the monotonic clock. Elsewhere it reads the monotonic clock.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <thread>
 
+#include "gauges.h"
 #include "profiler.h"
 #include "usage.h"
 #include "worker.h"
@@ -47,6 +48,7 @@ class Crew {
  public:
   Crew(const Json& workload, const Subject& subject, uint64_t seed)
       : workload_(workload),
+        gauges_(subject.database, workload),
         schedule_{{}, Part(count_threads(workload)), to_ns(workload.at("interval_s"))} {
     std::vector<Json> labels;
     for (const Json& group : workload.at("groups")) {
@@ -77,6 +79,10 @@ class Crew {
     if (warmup) {
       warmup->ready.wait();
       start(*warmup, workload_.at("warmup_s"));
+      const std::jthread watcher([&](std::stop_token stop) {
+        while (sleep_unless_stopped(std::chrono::milliseconds(100), stop)) gauges_.sample();
+      });
+      timed.ready.wait();
     }
     timed.ready.wait();
     at_start();
@@ -89,6 +95,7 @@ class Crew {
     }
   }
 
+  Gauges& gauges() { return gauges_; }
   Collector& collector() { return *collector_; }
   int64_t start_ns() const { return schedule_.timed.start_ns; }
 
@@ -141,6 +148,7 @@ class Crew {
   }
 
   const Json& workload_;
+  Gauges gauges_;
   std::deque<Group> groups_;
   std::deque<Member> members_;
   std::optional<Collector> collector_;
@@ -152,8 +160,7 @@ class Crew {
   size_t counting_ = 0;
 };
 
-void emit_gauges(const Database& database) {
-  Json gauges = database.command("gauges");
+void emit_gauges(Json gauges) {
   gauges["time_ns"] = Clock::now_ns();
   emit("gauges", std::move(gauges));
 }
@@ -164,7 +171,7 @@ uint64_t run_untimed(const Json& workload, const Subject& subject, uint64_t seed
   Crew crew(workload, subject, seed);
   crew.run([] {},
            [&] {
-             subject.database.command("gauges");  // notices a failure in the background
+             crew.gauges().sample();
              crew.collector().discard();
            });
   return crew.written_bytes();
@@ -178,19 +185,19 @@ Json run_timed(const Json& workload, const Subject& subject, uint64_t seed) {
   crew.run(
       [&] {
         statistics = database.command("statistics");
-        gauges = database.command("gauges");
+        gauges = crew.gauges().sample();
         usage = read_usage(subject.folder);
         if (workload.contains("profile")) profiler.emplace(workload.at("profile"), database);
       },
       [&] {
-        emit_gauges(database);
+        emit_gauges(crew.gauges().sample());
         crew.collector().emit_finished_intervals();
         std::fflush(stdout);
       });
   profiler.reset();
   Json result{{"usage", growth(usage, read_usage(subject.folder))},
               {"statistics", growth(statistics, database.command("statistics"))},
-              {"gauges", {{"start", gauges}, {"end", database.command("gauges")}}},
+              {"gauges", {{"start", gauges}, {"end", crew.gauges().sample()}}},
               {"start_ns", crew.start_ns()},
               {"groups", crew.groups()},
               {"written_bytes", crew.written_bytes()}};

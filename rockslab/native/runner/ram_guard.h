@@ -2,9 +2,9 @@
 // kernel cannot reclaim it, so it would take the machine's memory and wake the OOM killer.
 #pragma once
 
-#include <condition_variable>
 #include <thread>
 
+#include "clock.h"
 #include "usage.h"
 
 namespace rockslab {
@@ -19,9 +19,6 @@ class RamGuard {
   static void watch(const Json& spec, std::stop_token stop) {
     const std::vector<std::string> folders = spec.at("folders");
     const uint64_t limit = spec.at("limit_bytes");
-    std::mutex mutex;
-    std::condition_variable_any never;
-    std::unique_lock lock(mutex);
     while (!stop.stop_requested()) {
       uint64_t used = rss_bytes();
       for (const uint64_t bytes : file_bytes(folders)) used += bytes;
@@ -32,7 +29,7 @@ class RamGuard {
       // No sooner than the rest could fill, at a speed that no writer reaches.
       constexpr uint64_t kBytesPerMs = 20 << 20;
       const std::chrono::milliseconds pause(std::max<uint64_t>((limit - used) / kBytesPerMs, 2));
-      never.wait_for(lock, stop, pause, [] { return false; });
+      sleep_unless_stopped(pause, stop);
     }
   }
 

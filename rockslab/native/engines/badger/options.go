@@ -86,6 +86,10 @@ func parseSettings(config string) (*settings, error) {
 	if s.GCRatio < 0 || s.GCRatio >= 1 || (s.GCIntervalS != 0 && (s.GCRatio == 0 || s.GCIntervalS < 0.001)) {
 		return nil, fmt.Errorf("Badger's GC needs a gc_ratio between 0 and 1, and a gc_interval_s of 0.001 or more")
 	}
+	// Badger would end the process, and say only that an assertion failed.
+	if s.NumLevelZeroTablesStall <= s.NumLevelZeroTables {
+		return nil, fmt.Errorf("Badger needs num_level_zero_tables_stall (%d) above num_level_zero_tables (%d)", s.NumLevelZeroTablesStall, s.NumLevelZeroTables)
+	}
 	return s, nil
 }
 

@@ -129,7 +129,11 @@ func (s *store) gauges() object {
 			pending += max(level.Size-level.TargetSize, 0)
 		}
 	}
-	return object{"l0_files": levels[0].NumTables, "pending_compaction_bytes": pending}
+	gauges := object{"l0_files": levels[0].NumTables, "pending_compaction_bytes": pending}
+	if s.settings.NumCompactors == 0 && levels[0].NumTables >= s.settings.NumLevelZeroTablesStall {
+		gauges["stuck"] = "With num_compactors=0, raise num_level_zero_tables_stall."
+	}
+	return gauges
 }
 
 // statistics gives Badger's plain counters, such as badger.read_num_vlog.

@@ -109,9 +109,16 @@ Json Store::options() const {
 }
 
 Json Store::gauges() const {
-  return {{"l0_files", property("num-files-at-level0")},
-          {"pending_compaction_bytes", property("estimate-pending-compaction-bytes")},
-          {"memtable_bytes", property("cur-size-all-mem-tables")}};
+  Json gauges{{"l0_files", property("num-files-at-level0")},
+              {"pending_compaction_bytes", property("estimate-pending-compaction-bytes")},
+              {"memtable_bytes", property("cur-size-all-mem-tables")}};
+  // With no_slowdown, writers are turned down and do not wait.
+  if (!settings_.write.no_slowdown && property("is-write-stopped") &&
+      !property("num-running-flushes") && !property("num-running-compactions")) {
+    gauges["stuck"] =
+        "Raise level0_stop_writes_trigger, or choose options under which level 0 is compacted.";
+  }
+  return gauges;
 }
 
 Json Store::statistics() const {
@@ -144,6 +151,7 @@ void Store::flush() {
 void Store::compact() {
   rocksdb::CompactRangeOptions options;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  options.allow_write_stall = true;  // or it would wait for a stall that may never end
   check(db_->CompactRange(options, family_, nullptr, nullptr));
 }
 
