@@ -10,7 +10,7 @@ from benchmarks.timing import report, side_by_side, sweep
 from rockslab.common import settings
 from rockslab.measure.datasets import DatasetCache
 
-BLOCKS = 9
+BLOCKS = 27
 KEYS = 1_000_000
 SECONDS = 3
 WRITE_RATE = 10_000
