@@ -52,10 +52,10 @@ def test_a_sweep_outlasts_a_worker_and_stores_each_trial_once(cluster, results):
         wait_for(lambda: [worker for worker in workers if measuring_runner(worker.pid)])[0].kill()
         runs = running.result(timeout=120)
     assert sorted((t.block, t.arm) for t in runs) == [(b, a) for b in range(4) for a in range(2)]
-    before = stored(results)
+    before = {file: file.stat().st_mtime_ns for file in stored(results)}
     assert len(before) == 2 * 8
     assert len(sweep()) == 8
-    assert stored(results) == before
+    assert {file: file.stat().st_mtime_ns for file in stored(results)} == before
 
 
 def test_a_notebook_runs_on_it_unchanged(cluster, results, tmp_path):

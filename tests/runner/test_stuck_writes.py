@@ -8,7 +8,7 @@ import rockslab as rl
 EMPTY = rl.Dataset(keys=1_000_000, shape="empty")
 ROCKSDB = rl.RocksDB(
     write_buffer_size="64KiB",
-    level0_file_num_compaction_trigger=-1,
+    level0_file_num_compaction_trigger=-1,  # never
     level0_slowdown_writes_trigger=2,
     level0_stop_writes_trigger=2,
 )

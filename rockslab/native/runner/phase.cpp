@@ -82,7 +82,7 @@ class Crew {
       const std::jthread watcher([&](std::stop_token stop) {
         while (sleep_unless_stopped(std::chrono::milliseconds(100), stop)) gauges_.sample();
       });
-      timed.ready.wait();
+      timed.ready.wait();  // here too, so that the watcher lasts as long as the warm-up
     }
     timed.ready.wait();
     at_start();
